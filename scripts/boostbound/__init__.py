@@ -1,0 +1,21 @@
+"""AdaBoost's generalisation gap, measured and set beside what learning theory guarantees."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use: every cluster job parses the Snakefile, which must not load scikit-learn.
+_HOMES = {
+    "AdaBoostClassifier": "boostbound.boosting.estimator",
+    "certified_model": "boostbound.table_model",
+    "certify": "boostbound.study.certification",
+    "rounded_model": "boostbound.study.certification",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'boostbound' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

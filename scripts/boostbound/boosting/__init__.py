@@ -1,0 +1,1 @@
+"""The AdaBoost loop, and the learners behind its one small interface."""

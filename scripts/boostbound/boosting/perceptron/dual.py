@@ -1,0 +1,154 @@
+"""A pass for data that is nearly as wide as it is long: a correct row costs one comparison.
+
+Every row's score is kept roughly current through the rows' products with each other. The exact
+updates wait in a queue and are made four at a time.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boostbound.boosting.interface import Array, Floats
+from boostbound.boosting.jit import helper, kernel
+from boostbound.boosting.perceptron.rows import (
+    CODE_LIMIT,
+    SINGLE_ROUNDING,
+    Sample,
+    norm,
+    padded,
+    quick_score,
+    settle,
+)
+from boostbound.boosting.simd import (
+    aligned_zeros,
+    load,
+    multiply_add,
+    opaque,
+    prefetch,
+    splat,
+    store,
+    total,
+)
+
+_QUEUE, _SCORE_STEP, _PANEL_ROWS = 4, 16, 192
+_UNDERFLOW = 1e-36
+
+
+class Gram(NamedTuple):
+    codes: Array  # [i, j] times units[i]: what an update with row i adds to scores[j]
+    units: Floats
+    scores: Array  # float32, per unit of each row's length
+    drift: Floats  # one number: the bound on the error of every score
+    queue: Array
+
+
+def build_gram(sample: Sample) -> Gram:
+    rows, count = sample.rows.astype(np.float64, copy=False), len(sample.rows)
+    width = padded(count, _SCORE_STEP)
+    gram = Gram(
+        aligned_zeros((count, width), np.int16),
+        np.empty(count),
+        aligned_zeros((width,), np.float32),
+        np.zeros(1),
+        np.zeros(_QUEUE, np.int64),
+    )
+    products = rows @ rows.T
+    # The diagonal is added apart, as it would set a far coarser unit.
+    np.fill_diagonal(products, 0.0)
+    for start in range(0, count, _PANEL_ROWS):
+        panel = slice(start, start + _PANEL_ROWS)
+        products[panel] *= 1 / sample.lengths
+        largest = np.maximum(products[panel].max(axis=1), -products[panel].min(axis=1))
+        # The floor keeps a unit far above the rounding error of the products themselves.
+        gram.units[panel] = np.maximum(largest, 1e-3 * sample.lengths[panel]) / CODE_LIMIT
+        _encode(products[panel], gram.units[panel], gram.codes[panel])
+    return gram
+
+
+@kernel
+def _encode(products: Array, units: Floats, codes: Array) -> None:
+    for i in range(len(units)):
+        scale = 1 / units[i]
+        for j in range(products.shape[1]):
+            codes[i, j] = np.int32(np.rint(products[i, j] * scale))
+
+
+@helper
+def reset(gram: Gram) -> None:
+    gram.drift[0] = 0.0
+    for j in range(len(gram.scores)):
+        gram.scores[j] = 0.0
+
+
+@helper
+def _move_scores(sample: Sample, gram: Gram, row: int, weight: float) -> None:
+    scores, width = gram.scores, sample.rows.shape[1]
+    step = splat(np.float32(weight * gram.units[row]))
+    start, j = row * len(scores), 0
+    while j < len(scores):
+        prefetch(sample.rows, row * width + min(j >> 1, width))  # for `_catch_up`
+        low, high = load(gram.codes, start + j, step), load(gram.codes, start + j + 8, step)
+        store(scores, j, multiply_add(low, step, load(scores, j, step)))
+        store(scores, j + 8, multiply_add(high, step, load(scores, j + 8, step)))
+        j = opaque(j + _SCORE_STEP)
+    scores[row] += weight * sample.lengths[row]
+
+
+@helper
+def _catch_up(rows: Array, weights: Floats, queue: Array, queued: int, coef: Floats) -> float:
+    """Make the queued updates in one pass. Returns the sum of the scores before each."""
+    if queued == 0:
+        return 0.0
+    width, last = rows.shape[1], queued - 1
+    # A short queue repeats its last row with no weight.
+    first, second, third, fourth = queue[0], queue[min(1, last)], queue[min(2, last)], queue[last]
+    p, q = splat(weights[first]), splat(weights[second] * (queued > 1))
+    r, s = splat(weights[third] * (queued > 2)), splat(weights[fourth] * (queued > 3))
+    a = b = c = d = splat(0.0)
+    j = 0
+    while j < width:
+        w, x = load(coef, j, a), load(rows, first * width + j, a)
+        a, w = multiply_add(w, x, a), w + x * p
+        x = load(rows, second * width + j, a)
+        b, w = multiply_add(w, x, b), w + x * q
+        x = load(rows, third * width + j, a)
+        c, w = multiply_add(w, x, c), w + x * r
+        x = load(rows, fourth * width + j, a)
+        d, w = multiply_add(w, x, d), w + x * s
+        store(coef, j, w)
+        j = opaque(j + 4)
+    return total(a) + total(b) * (queued > 1) + total(c) * (queued > 2) + total(d) * (queued > 3)
+
+
+@helper
+def dual_pass(
+    sample: Sample, gram: Gram, order: Array, weights: Floats, coef: Floats, doubt: float
+) -> tuple[int, float]:
+    """The mistakes and the summed loss of one pass."""
+    rows, drift = sample.rows, gram.drift[0]
+    squared_length = norm(coef, 0, len(coef)) ** 2  # a mistake adds at most its own square
+    mistakes, loss, queued = 0, 0.0, 0
+    for position in range(len(order)):
+        row = np.int64(order[position])
+        rough = gram.scores[np.uint64(row)]
+        if rough > drift:
+            continue
+        unclear = rough >= -drift
+        if unclear or queued == _QUEUE:
+            loss -= _catch_up(rows, weights, gram.queue, queued, coef)
+            queued = 0
+        if unclear and settle(quick_score(rows, row, coef), doubt, sample, row, coef) > 0:
+            continue
+        mistakes += 1
+        gram.queue[queued] = row
+        queued += 1
+        weight = weights[row]
+        _move_scores(sample, gram, row, weight)
+        squared_length += (weight * sample.lengths[row]) ** 2
+        # The codes' rounding, then float32's. A row's own code is zero, so it too rounds once.
+        largest_score = np.sqrt(squared_length) + drift
+        drift += 0.51 * weight * gram.units[row] + 1.01 * SINGLE_ROUNDING * largest_score
+        drift += _UNDERFLOW
+    loss -= _catch_up(rows, weights, gram.queue, queued, coef)
+    gram.drift[0] = drift
+    return mistakes, loss

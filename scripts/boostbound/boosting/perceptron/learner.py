@@ -1,0 +1,78 @@
+"""The perceptron as the boosting loop sees it. It picks the kind of pass that suits the data."""
+
+from typing import Any
+
+import numpy as np
+
+from boostbound.boosting.interface import Array, Flags, Floats, NotCovered, Voters
+from boostbound.boosting.perceptron import training
+from boostbound.boosting.perceptron.dual import Gram, build_gram
+from boostbound.boosting.perceptron.rows import fold_labels
+from boostbound.boosting.perceptron.screened import build_screen
+from boostbound.boosting.perceptron.voting import Hyperplane, Hyperplanes
+from boostbound.boosting.randomness import RoundSeeds
+from boostbound.boosting.simd import aligned_zeros
+
+# These choose between passes that give the same answer, so they affect only speed.
+SCREEN_FROM_FEATURES = 160
+DUAL_ROWS_PER_FEATURE, DUAL_MAX_ROWS, DUAL_ROWS_PER_EPOCH = 3.0, 4096, 25
+
+_LONGEST_ROW = 1e15  # beyond it float32 could overflow, and the error bounds with it
+
+
+class PerceptronLearner:
+    covered_options = frozenset({"max_iter", "tol", "n_iter_no_change", "random_state", "n_jobs"})
+    needs_exact_weights = True
+
+    def __init__(
+        self, template: Any, X: Array, positive: Flags, stream: np.random.RandomState
+    ) -> None:
+        self._sample = fold_labels(X, positive)
+        if not self._sample.longest < _LONGEST_ROW:
+            raise NotCovered
+        self.voters: Voters = Hyperplanes()
+        self._X, self._positive = X, positive
+        self._seeds = RoundSeeds(stream, discarded=1)
+        self._stopping = training.Stopping(
+            int(template.max_iter),
+            -np.inf if template.tol is None else float(template.tol),
+            int(template.n_iter_no_change),
+        )
+        self._screen = build_screen(self._sample) if X.shape[1] >= SCREEN_FROM_FEATURES else None
+        self._gram: Gram | None = None
+        self._epochs_so_far = 0
+        self._coef = aligned_zeros((self._sample.rows.shape[1],), np.float64)
+        self._orders = np.empty((3, len(X)), np.uint32)
+
+    def fit(self, weights: Floats) -> tuple[Hyperplane, Flags]:
+        sample, coef = self._sample, self._coef
+        if sample.single:
+            weights = weights.astype(np.float32).astype(np.float64)
+        if self._gram is None and self._dual_would_pay():
+            self._gram = build_gram(sample)
+        random_state, seed = self._seeds.draw()
+        training.draw_shuffle(seed, self._orders[0])
+
+        gram, job = self._gram, (weights, self._orders, self._stopping, coef)
+        epochs = training.train(sample, self._screen, gram, *job, False)
+        if epochs == training.UNDECIDED:
+            gram = None
+            epochs = training.train(sample, self._screen, gram, *job, True)
+        self._epochs_so_far += epochs
+
+        kept = coef[: sample.features + 1].astype(np.float32 if sample.single else np.float64)
+        plane = Hyperplane(kept, random_state, epochs, epochs * len(weights))
+        wrong = np.empty(len(weights), bool)
+        if not training.find_mistakes(sample, gram, coef, wrong):
+            wrong = plane.predict(self._X) != self._positive
+        return plane, wrong
+
+    def _dual_would_pay(self) -> bool:
+        """The products cost many epochs, so wait until the fit has shown that it will be long."""
+        rows, features = self._X.shape
+        return (
+            self._screen is not None
+            and not self._sample.single
+            and rows <= min(DUAL_MAX_ROWS, DUAL_ROWS_PER_FEATURE * features)
+            and rows <= DUAL_ROWS_PER_EPOCH * self._epochs_so_far
+        )

@@ -1,0 +1,117 @@
+"""The training rows, and the arithmetic on them that all three kinds of pass share."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boostbound.boosting.interface import Array, Flags, Floats
+from boostbound.boosting.jit import helper, kernel
+from boostbound.boosting.simd import aligned_zeros, load, multiply_add, opaque, splat, store, total
+
+DOUBLE_ROUNDING, SINGLE_ROUNDING = 2.0**-53, 2.0**-24
+CODE_LIMIT = 32767
+ROW_STEP = 8  # elements that one turn of an inner loop takes
+
+
+class Sample(NamedTuple):
+    rows: Array  # in the narrowest type that holds them exactly
+    lengths: Floats  # Euclidean norm of each row
+    longest: float
+    features: int
+    single: bool  # scikit-learn trains in float32 on float32 data
+
+
+def padded(width: int, step: int) -> int:
+    return -(-width // step) * step
+
+
+def fold_labels(X: Array, positive: Flags) -> Sample:
+    single = X.dtype == np.float32
+    if X.dtype not in (np.float32, np.float64):
+        X = X.astype(np.float64)
+    # Small integers, as in surveys, take an eighth of the memory traffic.
+    dtype = np.int8 if _fits_in_bytes(X) else X.dtype
+    rows = aligned_zeros((len(X), padded(X.shape[1] + 1, ROW_STEP)), dtype)
+    lengths = np.empty(len(X))
+    _fold(X, positive, rows, lengths)
+    return Sample(rows, lengths, float(lengths.max()), X.shape[1], bool(single))
+
+
+@kernel
+def _fits_in_bytes(X: Array) -> bool:
+    for i in range(X.shape[0]):
+        fits = True
+        for j in range(X.shape[1]):
+            fits &= (abs(X[i, j]) <= 127) & (X[i, j] == np.rint(X[i, j]))
+        if not fits:
+            return False
+    return True
+
+
+@kernel
+def _fold(X: Array, positive: Flags, rows: Array, lengths: Floats) -> None:
+    for i in range(X.shape[0]):
+        sign = 2.0 * positive[i] - 1.0
+        for j in range(X.shape[1]):
+            rows[i, j] = sign * X[i, j]
+        rows[i, X.shape[1]] = sign
+    for i in range(X.shape[0]):
+        lengths[i] = norm(rows, i * rows.shape[1], rows.shape[1])
+
+
+@helper
+def norm(values: Array, start: int, count: int) -> float:
+    squares, j = splat(0.0), 0
+    while j < count:
+        some = load(values, start + j, squares)
+        squares = multiply_add(some, some, squares)
+        j = opaque(j + 4)
+    return np.sqrt(total(squares))
+
+
+@helper
+def quick_score(rows: Array, row: int, coef: Floats) -> float:
+    start, j = row * rows.shape[1], 0
+    a = b = splat(0.0)
+    while j < rows.shape[1]:
+        a = multiply_add(load(rows, start + j, a), load(coef, j, a), a)
+        b = multiply_add(load(rows, start + j + 4, b), load(coef, j + 4, b), b)
+        j = opaque(j + ROW_STEP)
+    return total(a + b)
+
+
+@helper
+def settle(score: float, doubt: float, sample: Sample, row: int, coef: Floats) -> float:
+    """`score` if its sign is beyond `doubt`, and otherwise scikit-learn's own sum."""
+    if abs(score) > doubt:
+        return score
+    score, j = 0.0, 0
+    while j < sample.features:
+        product = coef[np.uint64(j)] * sample.rows[row, np.uint64(j)]
+        score += np.float32(product) if sample.single else product
+        j = opaque(j + 1)
+    if sample.single:
+        score = np.float32(score)
+    return score + coef[sample.features] * sample.rows[row, sample.features]
+
+
+@helper
+def score_rounding(sample: Sample) -> float:
+    """How far a quick score and scikit-learn's can differ, per unit of both vectors' lengths."""
+    single = 8 * SINGLE_ROUNDING if sample.single else 0.0
+    return 4 * (sample.rows.shape[1] + 2) * DOUBLE_ROUNDING + single
+
+
+@helper
+def move(coef: Floats, j: int, values: Any, weight: Any) -> Any:
+    """Update four coefficients, rounding the product and then the sum as scikit-learn does."""
+    moved = load(coef, j, weight) + values * weight
+    store(coef, j, moved)
+    return moved
+
+
+@helper
+def round_if_single(sample: Sample, coef: Floats) -> None:
+    if sample.single:
+        for j in range(sample.features):
+            coef[j] = np.float32(coef[j])

@@ -1,0 +1,130 @@
+"""A pass for long rows, where the cost is memory: only mistakes are read at full precision."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boostbound.boosting.interface import Array, Floats
+from boostbound.boosting.jit import helper, kernel
+from boostbound.boosting.perceptron.rows import (
+    CODE_LIMIT,
+    ROW_STEP,
+    SINGLE_ROUNDING,
+    Sample,
+    move,
+    norm,
+    padded,
+    quick_score,
+    round_if_single,
+    score_rounding,
+    settle,
+)
+from boostbound.boosting.simd import (
+    aligned_zeros,
+    load,
+    load_halves,
+    multiply_add,
+    opaque,
+    prefetch,
+    splat,
+    store,
+    total,
+)
+
+_CODE_STEP = 32
+_UNDERFLOW = 1e-30
+
+
+class Screen(NamedTuple):
+    codes: Array  # each row scaled to the length CODE_LIMIT, which keeps its sign, and rounded
+    coef: Array  # float32 copy
+
+
+def build_screen(sample: Sample) -> Screen:
+    width = padded(sample.rows.shape[1], _CODE_STEP)
+    codes = aligned_zeros((len(sample.rows), width), np.int16)
+    _encode(sample.rows, sample.lengths, codes)
+    return Screen(codes, aligned_zeros((width,), np.float32))
+
+
+@kernel
+def _encode(rows: Array, lengths: Floats, codes: Array) -> None:
+    for i in range(rows.shape[0]):
+        scale = CODE_LIMIT / lengths[i]
+        for start in range(0, rows.shape[1], ROW_STEP):
+            # Interleaved, so that `load_halves` returns them in order.
+            place = start - 8 if start & 8 else start + 1
+            for j in range(ROW_STEP):
+                code = np.rint(rows[i, np.uint64(start + j)] * scale)
+                codes[i, np.uint64(place + 2 * j)] = np.int32(code)
+
+
+@helper
+def _rough_score(screen: Screen, row: int, following: int) -> float:
+    codes, coef = screen
+    start, ahead, j = row * codes.shape[1], following * codes.shape[1], 0
+    a = b = c = d = splat(np.float32(0))
+    while j < codes.shape[1]:
+        prefetch(codes, ahead + j)
+        first, second = load_halves(codes, start + j)
+        third, fourth = load_halves(codes, start + j + 16)
+        a = multiply_add(first, load(coef, j, a), a)
+        b = multiply_add(second, load(coef, j + 8, b), b)
+        c = multiply_add(third, load(coef, j + 16, c), c)
+        d = multiply_add(fourth, load(coef, j + 24, d), d)
+        j = opaque(j + _CODE_STEP)
+    return total(multiply_add(b + d, splat(np.float32(2.0**-16)), a + c))
+
+
+@helper
+def _update(sample: Sample, screen: Screen, row: int, weight: float, coef: Floats) -> float:
+    """Add a row to the coefficients, and return the score that it had before."""
+    rows = sample.rows
+    start, step, j = row * rows.shape[1], splat(weight), 0
+    a = b = splat(0.0)
+    while j < rows.shape[1]:
+        prefetch(rows, start + j + 128)
+        low, high = load(rows, start + j, a), load(rows, start + j + 4, b)
+        a = multiply_add(low, load(coef, j, a), a)
+        b = multiply_add(high, load(coef, j + 4, b), b)
+        store(screen.coef, j, move(coef, j, low, step))
+        store(screen.coef, j + 4, move(coef, j + 4, high, step))
+        j = opaque(j + ROW_STEP)
+    round_if_single(sample, coef)
+    return total(a + b)
+
+
+@helper
+def screened_pass(
+    sample: Sample, screen: Screen, order: Array, weights: Floats, coef: Floats, doubt: float
+) -> tuple[int, float]:
+    """The mistakes and the summed loss of one pass."""
+    count, width = sample.rows.shape
+    for j in range(width):
+        screen.coef[j] = coef[j]
+    # A rough score's error per unit of the coefficients' length: the codes', then float32's.
+    blur = 1.01 * (0.5 * np.sqrt(width) + CODE_LIMIT * (width + 8) * SINGLE_ROUNDING)
+    squared_length = norm(coef, 0, width) ** 2
+    unclear = blur * np.sqrt(squared_length) + _UNDERFLOW
+    mistakes, loss = 0, 0.0
+    for position in range(count):
+        row = np.int64(order[position])
+        following = np.int64(order[np.uint64(min(position + 1, count - 1))])
+        rough = _rough_score(screen, row, following)
+        if rough > unclear:
+            continue
+        trusted = rough < -unclear and doubt < np.inf
+        score = 0.0
+        if not trusted:
+            score = settle(quick_score(sample.rows, row, coef), doubt, sample, row, coef)
+            if score > 0:
+                continue
+        before = _update(sample, screen, row, weights[row], coef)
+        score = before if trusted else score
+        mistakes += 1
+        loss -= score
+        added = (weights[row] * sample.lengths[row]) ** 2
+        rounding = 2 * (squared_length + added) * score_rounding(sample)
+        squared_length += added + 2 * weights[row] * score + rounding
+        unclear = blur * np.sqrt(squared_length) + _UNDERFLOW
+    return mistakes, loss

@@ -1,0 +1,84 @@
+"""Fitted perceptrons, and their votes on new rows."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from boostbound.boosting.interface import Array, Flags
+from boostbound.boosting.jit import helper, kernel
+from boostbound.boosting.perceptron.rows import DOUBLE_ROUNDING, SINGLE_ROUNDING
+
+_VOTERS_AT_ONCE, _CELLS_AT_ONCE = 64, 2**15
+_UNDERFLOW = 1e-35
+
+
+class Hyperplane(NamedTuple):
+    coef: Array  # the intercept is last
+    random_state: int
+    epochs: int
+    visits: int
+
+    def predict(self, X: Any) -> Flags:
+        """scikit-learn's own matrix product, which decides scores within rounding of zero."""
+        return (X @ self.coef[None, :-1].T + self.coef[-1:]).ravel() > 0
+
+
+class Hyperplanes(list[Hyperplane]):
+    def votes(self, X: Any) -> Iterator[Flags]:
+        if not isinstance(X, np.ndarray) or len(self) == 1:
+            yield from (plane.predict(X) for plane in self)
+            return
+        for first in range(0, len(self), _VOTERS_AT_ONCE):
+            planes = self[first : first + _VOTERS_AT_ONCE]
+            for plane, votes, unclear in zip(planes, *_vote_together(planes, X), strict=True):
+                yield plane.predict(X) if unclear else votes
+
+    def as_estimators(self, template: Any, classes: Array) -> list[Any]:
+        estimators = []
+        for plane in self:
+            estimator = clone(template).set_params(random_state=plane.random_state)
+            estimator.coef_, estimator.intercept_ = plane.coef[None, :-1], plane.coef[-1:]
+            estimator.classes_, estimator.n_features_in_ = classes, len(plane.coef) - 1
+            estimator.n_iter_, estimator.t_ = plane.epochs, plane.visits + 1.0
+            estimators.append(estimator)
+        return estimators
+
+
+def _vote_together(planes: list[Hyperplane], X: Array) -> tuple[Flags, Flags]:
+    """Every plane's votes from one pass over X, and which planes had a row too close to call."""
+    dtype = np.result_type(X, planes[0].coef)
+    coefs = np.array([plane.coef for plane in planes], dtype)
+    slopes = np.ascontiguousarray(coefs[:, :-1])
+    sizes = np.linalg.norm(coefs.astype(np.float64), axis=1)
+    votes = np.empty((len(planes), len(X)), bool)
+    unclear = np.zeros(len(planes), bool)
+    rows = max(64, _CELLS_AT_ONCE // max(X.shape[1], len(planes)))
+    for start in range(0, len(X), rows):
+        block = X[start : start + rows].astype(dtype, copy=False)
+        lengths = np.sqrt(np.einsum("ij,ij->i", block, block) + 1)
+        _read_votes(slopes @ block.T, coefs, sizes, lengths, votes, start, unclear)
+    return votes, unclear
+
+
+@helper
+def product_rounding(width: int, single: bool) -> float:
+    """How far two sums of one score, in any order, can differ per unit of both lengths."""
+    return 4 * (width + 2) * (SINGLE_ROUNDING if single else DOUBLE_ROUNDING)
+
+
+@kernel
+def _read_votes(
+    scores: Array, coefs: Array, sizes: Array, lengths: Array, votes: Array, start: int, unclear: Flags
+) -> None:
+    """Turn a block of scores (voter by row, without intercepts) into votes from row `start` on."""
+    rounding = product_rounding(coefs.shape[1], scores.itemsize == 4)
+    for voter in range(len(coefs)):
+        intercept, doubt, close = coefs[voter, -1], rounding * sizes[voter], False
+        out = votes[voter, start:]
+        for row in range(len(lengths)):
+            score = scores[voter, row] + intercept
+            close |= not abs(score) > doubt * lengths[row] + _UNDERFLOW
+            out[row] = score > 0
+        unclear[voter] |= close

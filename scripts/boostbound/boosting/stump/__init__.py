@@ -1,0 +1,1 @@
+"""scikit-learn's depth-one tree, compiled. Columns are sorted and binned once per fit."""
