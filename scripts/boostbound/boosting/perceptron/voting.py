@@ -70,7 +70,13 @@ def product_rounding(width: int, single: bool) -> float:
 
 @kernel
 def _read_votes(
-    scores: Array, coefs: Array, sizes: Array, lengths: Array, votes: Array, start: int, unclear: Flags
+    scores: Array,
+    coefs: Array,
+    sizes: Array,
+    lengths: Array,
+    votes: Array,
+    start: int,
+    unclear: Flags,
 ) -> None:
     """Turn a block of scores (voter by row, without intercepts) into votes from row `start` on."""
     rounding = product_rounding(coefs.shape[1], scores.itemsize == 4)

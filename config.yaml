@@ -1,0 +1,176 @@
+# yaml-language-server: $schema=config.schema.json
+# The default study. `--configfile mine.yaml` lays your entries over these; docs/settings.md lists
+# every key. Throughout, m is the number of training rows and d is the number of features plus one.
+
+run:
+  - rounds
+  - sample_size
+  - dimension
+  - heart_sample_size
+  - heart_dimension
+  - breast_cancer
+  - breast_cancer_sample_size
+  - rounds_as_written
+  - dimension_as_written
+  - hastie
+  - margins
+  - certificates
+  - coverage
+
+delta: 0.05 # each certificate holds with probability 1 - delta
+seed: 42 # the split, the model, the ranking, and the default data_seed
+offline: false # true: never touch the network
+results: results # every output and log goes under it
+
+ranking: {trees: 1000, leaves: 30}
+
+datasets:
+  synthetic: {generator: make_classification, class_sep: 1.0, flip_y: 0.05}
+  synthetic_rounds: {generator: make_classification, class_sep: 0.5, flip_y: 0.05, data_seed: 1337}
+  synthetic_as_written: {generator: make_classification, class_sep: 0.5, flip_y: 0.05}
+  hastie: {generator: make_hastie_10_2}
+  breast_cancer: {bundled: breast_cancer, label: diagnosis, positive: malignant}
+  heart: # cleaned by Alex Teboul from the CDC's 2015 BRFSS survey
+    path: data/heart_disease_health_indicators_BRFSS2015.csv
+    label: HeartDiseaseorAttack
+    scale: false # the paper gives its perceptrons the raw columns
+    sha256: 953fb23bb131736d7879539a071d3f6d1eaae8d4867ab05335d0ba89b94d5f99
+    urls:
+      - https://www.kaggle.com/api/v1/datasets/download/alexteboul/heart-disease-health-indicators-dataset
+      - https://raw.githubusercontent.com/doguilmak/Heart-Diseaseor-Attack-Classification/ceb708fa31ead97d75da096ba85526f284d00864/heart_disease_health_indicators_BRFSS2015.csv
+
+experiments:
+  # The paper's five. docs/method.md says where their settings differ from its text, and why.
+  rounds:
+    dataset: synthetic_rounds
+    learner: perceptron
+    rounds: 29
+    sweep: rounds
+    combinations: [{d: 50, m: 1000}, {d: 100, m: 500}]
+    repeats: 100
+    views: [errors]
+  sample_size:
+    dataset: synthetic
+    learner: perceptron
+    rounds: 50
+    sweep: m
+    m: {from: 10, to: 10000, step: 10}
+    d: [25, 50, 75, 100]
+    published_rho: 15
+    trend_order: 10
+    views: [gap, epsilon]
+  dimension:
+    dataset: synthetic
+    learner: perceptron
+    rounds: 50
+    sweep: d
+    m: [500, 1000, 1500, 2000]
+    d: {from: 5, to: 1000, step: 1}
+    published_rho: 10
+    trend_order: 10
+    views: [gap, epsilon]
+  heart_sample_size:
+    dataset: heart
+    learner: perceptron
+    rounds: 50
+    sweep: m
+    m: {from: 50, to: 126800, step: 50}
+    published_rho: 10
+    trend_order: 5
+    views: [gap, errors]
+  heart_dimension:
+    dataset: heart
+    learner: perceptron
+    rounds: 50
+    sweep: d
+    m: 126840
+    d: {from: 2, to: 22, step: 1}
+    published_rho: 20
+    trend_order: 1
+    views: [gap, errors]
+
+  # The same two sweeps on real data that needs no download.
+  breast_cancer:
+    dataset: breast_cancer
+    learner: perceptron
+    sweep: d
+    m: 250
+    d: {from: 2, to: 31, step: 1}
+    repeats: 10
+    views: [errors]
+  breast_cancer_sample_size:
+    dataset: breast_cancer
+    learner: perceptron
+    sweep: m
+    m: {from: 20, to: 280, step: 10}
+    repeats: 10
+    views: [errors]
+
+  # The paper as its text describes it: Algorithm 1 never stops early, and class_sep is 0.5.
+  rounds_as_written:
+    dataset: synthetic_rounds
+    learner: perceptron
+    rounds: 29
+    early_stop: false
+    sweep: rounds
+    combinations: [{d: 50, m: 1000}, {d: 100, m: 500}]
+    repeats: 100
+    views: [errors]
+  dimension_as_written:
+    dataset: synthetic_as_written
+    learner: perceptron
+    rounds: 50
+    sweep: d
+    m: [500, 1000, 1500, 2000]
+    d: {from: 20, to: 1000, step: 20}
+    published_rho: 10
+    trend_order: 5
+
+  # AdaBoost as minimisation of the exponential loss: 12,000 rows, split 80 to 20.
+  hastie:
+    dataset: hastie
+    learner: stump
+    rounds: 400
+    learning_rate: [0.1, 0.5, 1.0]
+    sweep: rounds
+    m: 9600
+    test_size: 2400
+    repeats: 5
+    views: [loss]
+
+  # What can be guaranteed.
+  margins:
+    dataset: hastie
+    learner: stump
+    rounds: 1000
+    sweep: rounds
+    m: [2000, 126840]
+    views: [margins]
+  certificates:
+    dataset: [hastie, heart]
+    learner: [stump, perceptron]
+    rounds: 400
+    sweep: m
+    m: [125, 250, 500, 1000, 2000, 4000, 8000, 16000, 32000, 64000, 126840]
+    repeats: 3
+    views: [certificates]
+  coverage:
+    dataset: hastie
+    learner: [stump, perceptron]
+    rounds: 50
+    sweep: m
+    m: [400, 2000]
+    repeats: 200
+    published_rho: 15
+    views: [coverage]
+
+# Which experiment makes each of the paper's figures, and tests each claim.
+paper:
+  figure1: rounds
+  figure2: sample_size
+  figure3: dimension
+  figure4_left: heart_dimension
+  figure4_right: heart_sample_size
+  figure1_as_written: rounds_as_written
+  figure3_as_written: dimension_as_written
+  article: hastie

@@ -1,0 +1,97 @@
+"""The settings of a data set."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from boostbound.config.base import Count, Group, Positive, Seed, Text, as_list
+
+HASTIE_FEATURES = 10
+_READING = {"label", "positive", "drop", "group"}
+_KEYS_BY_KIND = {
+    "make_classification": {"data_seed", "class_sep", "flip_y", "n_informative", "n_redundant"},
+    "make_hastie_10_2": {"data_seed"},
+    "bundled": _READING | {"scale"},
+    "path": _READING | {"scale", "sheet", "encoding", "decimal", "urls", "sha256"},
+}
+
+
+class Dataset(Group):
+    """An entry of `datasets`. It has exactly one of `generator`, `path` and `bundled`."""
+
+    generator: Literal["make_classification", "make_hastie_10_2"] | None = None
+    """A scikit-learn generator, drawn afresh for every fit."""
+    data_seed: Seed | None = None
+    """The generator's seed, to which the repeat is added. Defaults to `seed`."""
+    class_sep: Positive = 1.0
+    """`make_classification`: the distance between the clusters."""
+    flip_y: Annotated[float, Field(ge=0, le=1)] = 0.05
+    """`make_classification`: the share of labels drawn at random."""
+    n_informative: Annotated[Count, Field(ge=2)] = 2
+    """`make_classification`: features that carry the label."""
+    n_redundant: Annotated[int, Field(ge=0)] = 2
+    """`make_classification`: combinations of those."""
+
+    path: Text | None = None
+    """A CSV, TSV, Parquet or xlsx file, relative to the working directory."""
+    bundled: Literal["breast_cancer"] | None = None
+    """A table that comes with scikit-learn."""
+    label: Text | None = None
+    """The column to predict."""
+    positive: Text | None = None
+    """The label's positive value. Needed when it has more than two."""
+    drop: Annotated[list[Text], BeforeValidator(as_list)] = []
+    """Columns to leave out."""
+    group: Text | None = None
+    """The column that says which rows belong to one subject."""
+    sheet: Text | None = None
+    """The sheet of an xlsx file, where several have the label."""
+    encoding: str = "utf-8"
+    """The encoding of a text file."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for a file in which it cannot be told."""
+    scale: bool = True
+    """Standardise the columns for perceptrons."""
+    urls: Annotated[list[str], BeforeValidator(as_list)] = []
+    """Addresses to try in turn when the file is missing."""
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
+    """The hash of the table itself, never of a zip around it."""
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _yaml_truth(cls, value: Any) -> Any:
+        """YAML reads a bare yes as true. The label reader takes either for the other."""
+        return str(value).lower() if isinstance(value, bool) else value
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        given = [key for key in ("generator", "path", "bundled") if getattr(self, key)]
+        if len(given) != 1:
+            raise ValueError("give exactly one of generator, path and bundled")
+        for key in sorted(self.model_fields_set - self.applicable().keys()):
+            if getattr(self, key) is not None:
+                raise ValueError(f"{key} does not apply to {self.generator or 'a table'}")
+        if not self.generator and not self.label:
+            raise ValueError("label is missing; name the column to predict")
+        return self
+
+    def applicable(self) -> dict[str, Any]:
+        """The settings that this kind of data set has."""
+        source = "generator" if self.generator else "path" if self.path else "bundled"
+        keys = _KEYS_BY_KIND[self.generator or source] | {source}
+        return self.model_dump(include=keys, exclude_none=True)
+
+    def recipe(self, seed: int) -> dict[str, Any]:
+        """All that a generator's draws depend on."""
+        options = self.model_dump(include=_KEYS_BY_KIND[str(self.generator)] - {"data_seed"})
+        data_seed = seed if self.data_seed is None else self.data_seed
+        return {
+            "generator": self.generator,
+            "options": options,
+            "data_seed": data_seed,
+            "split_seed": seed,
+        }
+
+    def reading(self) -> dict[str, Any]:
+        """All that a table's reading depends on, apart from its content."""
+        return self.model_dump(include=_READING | {"bundled", "sheet", "encoding", "decimal"})

@@ -1,0 +1,228 @@
+"""The settings of an experiment, and the series of fits that they stand for."""
+
+import re
+from itertools import product
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import yaml
+from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
+
+from boostbound.config.base import Count, Group, Name, Positive, as_list, suggest
+from boostbound.config.views import VIEWS, ViewName
+
+MAX_FITS = 5_000_000
+_BUILT_IN = ["perceptron", "stump", "tree"]
+
+
+class Range(Group):
+    """Evenly spaced values of `m` or `d`."""
+
+    start: Count = Field(alias="from")
+    """The first value."""
+    to: Count
+    """The last value, if the steps reach it."""
+    step: Count = 1
+    """The spacing."""
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if self.to < self.start:
+            raise ValueError(f"to ({self.to}) is below from ({self.start})")
+        if (self.to - self.start) // self.step >= MAX_FITS:
+            raise ValueError(f"more than the limit of {MAX_FITS:,} values")
+        return self
+
+
+class Learner(Group):
+    """A `learner` in full. `perceptron`, `stump`, `tree3` or an import path will do for short."""
+
+    estimator: str
+    """`perceptron`, `stump`, `tree`, or the import path of a classifier with sample weights."""
+    depth: Annotated[Count, Field(le=30)] | None = None
+    """The depth of a `tree`."""
+    params: dict[str, Any] = {}
+    """Arguments for the scikit-learn class."""
+    vc_dimension: Count | None = None
+    """Of an imported classifier. Without it only the held-out certificates apply."""
+    name: Name | None = None
+    """What tables and figures call it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        if tree := re.fullmatch(r"tree[:_ ]?(\d+)", given.lower()):
+            return {"estimator": "tree", "depth": tree[1]}
+        return {"estimator": given if "." in given else given.lower()}
+
+    @field_validator("params")
+    @classmethod
+    def _numbers_from_text(cls, params: dict[str, Any]) -> dict[str, Any]:
+        """`--config` passes everything as text, and YAML does so for 1e-3."""
+        if "random_state" in params:
+            raise ValueError("random_state is drawn from seed in every round; remove it")
+        return {key: _plain_value(value) for key, value in sorted(params.items())}
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.estimator not in _BUILT_IN and not re.fullmatch(r"\w+(\.\w+)+", self.estimator):
+            hint = suggest(self.estimator, _BUILT_IN)
+            raise ValueError(f"{self.estimator} is no learner or import path; {hint}")
+        if (self.estimator == "tree") != (self.depth is not None):
+            raise ValueError("a tree needs a depth, as in tree3, and nothing else takes one")
+        if self.estimator in _BUILT_IN and "max_depth" in self.params:
+            raise ValueError("give the depth as in tree3, not in params")
+        if self.estimator in _BUILT_IN and self.vc_dimension:
+            raise ValueError(f"vc_dimension is already known for a {self.estimator}")
+        return self
+
+    @property
+    def label(self) -> str:
+        return self.name or f"{self.estimator.rpartition('.')[2]}{self.depth or ''}"
+
+
+def _plain_value(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value):
+        return float(value)
+    if re.fullmatch(r"[-+]?\d+\.?\d*|true|false|True|False|null|None", value):
+        return None if value == "None" else yaml.safe_load(value)
+    return value
+
+
+def _one_or_more(item: Any) -> BeforeValidator:
+    return BeforeValidator(as_list, json_schema_input_type=item | list[item])
+
+
+def _form(value: Any) -> str:
+    return "[range]" if isinstance(value, dict | Range) else "[values]"
+
+
+Names = Annotated[list[Name], Field(min_length=1), _one_or_more(Name)]
+Learners = Annotated[list[Learner], Field(min_length=1), _one_or_more(Learner | str)]
+Rates = Annotated[list[Positive], Field(min_length=1), _one_or_more(Positive)]
+Views = Annotated[list[ViewName], Field(min_length=1), _one_or_more(ViewName)]
+Counts = Annotated[list[Count], Field(min_length=1), _one_or_more(Count)]
+# The tags keep a message to the form that was meant.
+Grid = Annotated[
+    Annotated[Range, Tag("[range]")] | Annotated[Counts, Tag("[values]")], Discriminator(_form)
+]
+
+
+def grid_values(grid: Any) -> list[int]:
+    if isinstance(grid, Range):
+        return list(range(grid.start, grid.to + 1, grid.step))
+    return sorted(set(grid))
+
+
+class Combination(Group):
+    """An entry of `combinations`: values that go together."""
+
+    dataset: Names | None = None
+    """A name in `datasets`, or several."""
+    learner: Learners | None = None
+    """The base classifier, or several. Defaults to `perceptron`."""
+    learning_rate: Rates | None = None
+    """The factor on every step, or several. Defaults to 1."""
+    m: Grid | None = None
+    """Training rows: a number, a list or a range."""
+    d: Grid | None = None
+    """Features plus one, the best ranked first. Defaults to all features."""
+
+
+class Series(NamedTuple):
+    """The fits that differ only along the swept axis and by repeat."""
+
+    dataset: str
+    learner: Learner
+    learning_rate: float
+    m: list[int]
+    d: list[int] | None  # None: all features, unranked
+    step: int | None  # of the swept axis, if that is a range
+
+
+class Experiment(Combination):
+    """An entry of `experiments`. It fits every combination of its values."""
+
+    sweep: Literal["m", "d", "rounds"]
+    """The x axis."""
+    combinations: list[Combination] = []
+    """Explicit combinations of the five keys above, in place of their product."""
+    rounds: Annotated[Count, Field(le=100_000)] = 50
+    """The most rounds of boosting, T."""
+    early_stop: bool = True
+    """Stop at a learner that is no better than chance, as scikit-learn does."""
+    repeats: Count = 1
+    """Draws of a generator, or reshuffles of a table's halves."""
+    test_size: Count | Literal["all"] | None = None
+    """Test rows. Defaults to m; `all` is a table's whole test half."""
+    views: Views | None = None
+    """The figures. The first is `figure.*`. Defaults to `gap`, or `errors` over rounds."""
+    published_rho: Positive | None = None
+    """Also draw the paper's curve, with this constant for the margin."""
+    trend_order: Annotated[int, Field(ge=0, le=20)] | None = None
+    """The order of the polynomial trend line in the `gap` view."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for combination in self.combinations or [Combination()]:
+            for key in Combination.model_fields:
+                given = [getattr(each, key) is not None for each in (self, combination)]
+                if all(given):
+                    raise ValueError(
+                        f"{key} is set both here and in combinations; "
+                        "change it there, or set combinations: []"
+                    )
+                if not any(given) and key in ("dataset", "m", self.sweep):
+                    raise ValueError(f"{key} is missing")
+        labels = [
+            (each.dataset, each.learner.label, each.learning_rate)
+            + tuple(str(getattr(each, axis)) for axis in "md" if axis != self.sweep)
+            for each in self.series()
+        ]
+        if len(set(labels)) < len(labels):
+            raise ValueError("a series is listed twice; if two learners differ, give each a name")
+        for view in self.shown:
+            if self.sweep not in VIEWS[view].sweeps:
+                needed = " or ".join(VIEWS[view].sweeps)
+                raise ValueError(f"views: {view} needs a sweep over {needed}, not {self.sweep}")
+        if "epsilon" in self.shown and self.published_rho is None:
+            raise ValueError("views: epsilon needs published_rho")
+        return self
+
+    @property
+    def shown(self) -> list[str]:
+        return list(dict.fromkeys(self.views or ["errors" if self.sweep == "rounds" else "gap"]))
+
+    @property
+    def measures(self) -> list[str]:
+        """What each fit stores beyond its errors and margins."""
+        needed = {measure for view in self.shown for measure in VIEWS[view].measures}
+        return sorted(needed | ({"curves"} if self.sweep == "rounds" else set()))
+
+    def series(self) -> list[Series]:
+        found: list[Series] = []
+        for combination in self.combinations or [Combination()]:
+            given = {
+                key: getattr(combination, key) or getattr(self, key)
+                for key in Combination.model_fields
+            }
+            swept = given.get(self.sweep)
+            for values in product(
+                given["dataset"],
+                given["learner"] or [Learner(estimator="perceptron")],
+                given["learning_rate"] or [1.0],
+                self._split("m", given["m"]),
+                self._split("d", given["d"]),
+                [swept.step if isinstance(swept, Range) else None],
+            ):
+                found.append(Series(*values))
+        return found
+
+    def _split(self, axis: str, grid: Any) -> list[Any]:
+        if grid is None:
+            return [None]
+        values = grid_values(grid)
+        return [values] if axis == self.sweep else [[value] for value in values]

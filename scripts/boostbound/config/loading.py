@@ -1,0 +1,62 @@
+"""Lays the user's settings over the defaults, and turns faults into plain messages."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from boostbound.config.settings import Settings
+from boostbound.errors import UserError
+from boostbound.provenance import LIBRARY
+
+_PACKAGED = LIBRARY / "workflow"
+WORKFLOW = _PACKAGED if _PACKAGED.is_dir() else LIBRARY.parent.parent
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"{path} cannot be read: {error}") from None
+    if not isinstance(content, dict):
+        raise UserError(f"{path} holds no settings.")
+    return content
+
+
+def load_settings(overrides: Mapping[str, Any]) -> Settings:
+    merged = _overlay(read_yaml(WORKFLOW / "config.yaml"), overrides)
+    try:
+        return Settings.model_validate(merged)
+    except ValidationError as error:
+        faults = dict.fromkeys(_describe(fault) for fault in error.errors())
+        raise UserError("\n  ".join(["The settings are not valid:", *faults])) from None
+
+
+def _overlay(defaults: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge, anything else is replaced, and null removes an entry."""
+    merged = dict(defaults)
+    for key, value in overrides.items():
+        if value is None or value == "null":
+            merged.pop(key, None)
+        elif isinstance(value, Mapping):
+            below = merged.get(key)
+            merged[key] = _overlay(below if isinstance(below, Mapping) else {}, value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _describe(fault: Any) -> str:
+    places = [part for part in fault["loc"] if isinstance(part, str) and "[" not in part]
+    setting = ".".join(part for part in places if part != "constrained-int")
+    if fault["type"] == "value_error":
+        problem = str(fault["ctx"]["error"])
+    elif fault["type"] == "missing":
+        problem = "is missing"
+    elif fault["type"] == "string_pattern_mismatch" and "sha256" not in setting:
+        problem = f"{fault['input']!r} must start with a letter, then letters, digits, _ or -"
+    else:
+        problem = f"{fault['msg'][0].lower()}{fault['msg'][1:]}; got {fault['input']!r}"
+    return f"{setting}: {problem}" if setting else problem

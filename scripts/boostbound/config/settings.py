@@ -1,0 +1,166 @@
+"""The whole of the settings."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from boostbound.config.base import Count, Group, Name, Positive, Seed, Text, as_list, suggest
+from boostbound.config.datasets import Dataset
+from boostbound.config.experiments import MAX_FITS, Experiment
+
+# An experiment is a target and a folder, so it cannot share a name with a rule or another folder.
+RESERVED_NAMES = frozenset({
+    "all", "analyse", "bounds", "claims", "datasets", "download", "draw", "figure", "figures",
+    "gather", "list_columns", "logs", "paper", "paper_figure", "prepare", "prune",
+    "rank", "recipe", "report", "show_ranking", "store", "summary", "table1", "tables", "train",
+    "write_report",
+})  # fmt: skip
+
+
+class Ranking(Group):
+    """`ranking`: the random forest that orders a table's features on its training half."""
+
+    trees: Count = 1000
+    """The number of trees."""
+    leaves: Annotated[Count, Field(ge=2)] = 30
+    """The most leaves of each."""
+
+
+class Style(Group):
+    """`style`: the look of the figures."""
+
+    dpi: Annotated[Count, Field(ge=30, le=1200)] = 150
+    """The resolution of PNG files."""
+    font_scale: Annotated[Positive, Field(le=3)] = 1.0
+    """The size of all text."""
+
+
+class Paper(Group):
+    """`paper`: which experiment makes each of the paper's figures and tests each claim."""
+
+    figure1: Name | None = None
+    """A sweep over rounds."""
+    figure2: Name | None = None
+    """A sweep over m, and the left half of Table 1."""
+    figure3: Name | None = None
+    """A sweep over d, and the right half of Table 1."""
+    figure4_left: Name | None = None
+    """A sweep over d on real data."""
+    figure4_right: Name | None = None
+    """A sweep over m on real data."""
+    figure1_as_written: Name | None = None
+    """Figure 1 without the early stop."""
+    figure3_as_written: Name | None = None
+    """Figure 3 at the text's `class_sep`."""
+    article: Name | None = None
+    """An experiment with the `loss` view, for the claims about the exponential loss."""
+
+
+class Summary(Group):
+    """`summary`: the experiments behind the plain answers about one table, one series each."""
+
+    rounds: Name
+    """A sweep over rounds."""
+    rows: Name
+    """A sweep over m with the `certificates` view. Its first fit at the largest m is the model."""
+    features: Name
+    """A sweep over d."""
+
+
+# The sweep, and any view, that an experiment needs to fill each role.
+_ROLES = {
+    "paper.figure1": ("rounds", None),
+    "paper.figure2": ("m", None),
+    "paper.figure3": ("d", None),
+    "paper.figure4_left": ("d", None),
+    "paper.figure4_right": ("m", None),
+    "paper.figure1_as_written": ("rounds", None),
+    "paper.figure3_as_written": ("d", None),
+    "paper.article": ("rounds", None),
+    "summary.rounds": ("rounds", None),
+    "summary.rows": ("m", "certificates"),
+    "summary.features": ("d", None),
+}
+
+
+class Settings(Group):
+    """The top level."""
+
+    run: Annotated[list[Name], BeforeValidator(as_list)] = []
+    """The experiments that `all` builds."""
+    delta: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    """Each certificate holds with probability 1 - delta."""
+    seed: Seed = 42
+    """Seeds the split, the model and the ranking, and is the default `data_seed`."""
+    offline: bool = False
+    """Never touch the network."""
+    results: Annotated[Text, Field(min_length=1)] = "results"
+    """The folder for every output and log."""
+    datasets: dict[Name, Dataset] = {}
+    """Data sets by name."""
+    experiments: dict[Name, Experiment] = {}
+    """Experiments by name. Each name is also a target."""
+    ranking: Ranking = Ranking()
+    """How features are ranked."""
+    style: Style = Style()
+    """The look of the figures."""
+    paper: Paper = Paper()
+    """The experiments behind the paper's figures and claims."""
+    summary: Summary | None = None
+    """The experiments behind the plain answers that `boostbound study` prints."""
+
+    @field_validator("results")
+    @classmethod
+    def _plain_folder(cls, folder: str) -> str:
+        if set(folder) & set("{}"):
+            raise ValueError("Snakemake would read the braces as a wildcard")
+        if Path(folder) == Path():
+            raise ValueError("name a folder of its own")
+        return Path(folder).expanduser().as_posix()
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for section in ("datasets", "experiments"):
+            folders = [name.lower() for name in getattr(self, section)]
+            if len(set(folders)) < len(folders):
+                raise ValueError(f"{section}: two names differ only in letter case")
+        for name in self.run:
+            self._experiment("run", name)
+        for name, experiment in self.experiments.items():
+            if name.lower() in RESERVED_NAMES:
+                raise ValueError(f"experiments.{name}: that is the name of a target; pick another")
+            self._check_series(f"experiments.{name}", experiment)
+        for role, (sweep, view) in _ROLES.items():
+            section, key = role.split(".")
+            if name := getattr(getattr(self, section), key, None):
+                experiment = self._experiment(role, name)
+                if experiment.sweep != sweep or (view and view not in experiment.shown):
+                    needs = f"a sweep over {sweep}" + (f" with the {view} view" if view else "")
+                    raise ValueError(f"{role}: needs {needs}, which {name} is not")
+                if section == "summary" and len(experiment.series()) > 1:
+                    raise ValueError(f"{role}: {name} has several series; set summary: null")
+        return self
+
+    def resolved(self, datasets: list[str]) -> dict[str, Any]:
+        """What `run` depends on, with defaults filled in, as a config that would repeat it."""
+        shown = self.model_dump(by_alias=True, exclude_none=True, exclude={"offline", "results"})
+        shown["experiments"] = {name: shown["experiments"][name] for name in self.run}
+        shown["datasets"] = {name: self.datasets[name].applicable() for name in datasets}
+        return shown
+
+    def _experiment(self, setting: str, name: str) -> Experiment:
+        if name not in self.experiments:
+            hint = suggest(name, list(self.experiments))
+            raise ValueError(f"{setting}: unknown experiment {name}; {hint}")
+        return self.experiments[name]
+
+    def _check_series(self, setting: str, experiment: Experiment) -> None:
+        all_series = experiment.series()
+        for series in all_series:
+            if series.dataset not in self.datasets:
+                hint = suggest(series.dataset, list(self.datasets))
+                raise ValueError(f"{setting}.dataset: unknown data set {series.dataset}; {hint}")
+        fits = experiment.repeats * sum(len(each.m) * len(each.d or [0]) for each in all_series)
+        if fits > MAX_FITS:
+            raise ValueError(f"{setting}: {fits:,} fits are more than the limit of {MAX_FITS:,}")

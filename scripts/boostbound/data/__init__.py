@@ -1,0 +1,1 @@
+"""Generators, tables, downloads and the ranking of features."""

@@ -1,0 +1,1 @@
+"""The jobs that follow from the settings. Nothing heavy is imported here."""

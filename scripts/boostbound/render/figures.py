@@ -1,0 +1,69 @@
+"""Whole figures: an experiment's views, the paper's four, and a ranking."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from boostbound.render import style, sweeps, theory
+from boostbound.study.results import Results
+
+_RANKED_SHOWN, _LONGEST_NAME = 30, 40
+
+
+def _panel_per_series(draw: Callable[[Results, Sequence[Axes]], None], results: Results) -> Figure:
+    figure, panels = style.panels(len(results.settings["series"]))
+    draw(results, panels)
+    style.shared_legend(figure)
+    return figure
+
+
+_VIEWS: dict[str, Callable[[Results], Figure]] = {
+    "gap": partial(_panel_per_series, sweeps.draw_gap),
+    "epsilon": partial(_panel_per_series, sweeps.draw_epsilon),
+    "errors": partial(_panel_per_series, sweeps.draw_errors),
+    "loss": theory.loss_figure,
+    "margins": theory.margins_figure,
+    "certificates": theory.certificates_figure,
+    "coverage": theory.coverage_figure,
+}
+
+
+def view_figure(results: Results, view: str) -> Figure:
+    figure = _VIEWS[view](results)
+    style.heading(figure, f"{results.name}: {view}", sweeps.unfitted_note(results))
+    return figure
+
+
+def paper_figure(number: str, experiments: list[Results]) -> Figure:
+    figure, panels = style.panels(sum(len(each.settings["series"]) for each in experiments))
+    notes, done = [], 0
+    for results in experiments:
+        own = panels[done : done + len(results.settings["series"])]
+        if results.sweep == "rounds":
+            sweeps.draw_errors(results, own)
+        else:
+            sweeps.draw_gap(results, own, first_colour=done)
+        done += len(own)
+        if departures := results.settings["departures"]:
+            notes.append(f"NOT THE PAPER'S SETTINGS in {results.name}: {', '.join(departures)}.")
+        notes += sweeps.unfitted_note(results)
+    style.shared_legend(figure, 3 if len(experiments) == 1 else 2)
+    style.heading(figure, f"Figure {number}", notes)
+    return figure
+
+
+def ranking_figure(dataset: str, ranking: Mapping[str, list[Any]]) -> Figure:
+    names, importances = ranking["feature"][:_RANKED_SHOWN], ranking["importance"][:_RANKED_SHOWN]
+    figure, (axes,) = style.panels(1, height=0.5 + 0.21 * len(names))
+    sns.barplot(x=importances, y=range(len(names)), orient="y", color=style.BLUE, ax=axes)
+    short = [name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…" for name in names]
+    axes.set_yticks(range(len(names)), [" ".join(name.split()) for name in short])
+    axes.set_xlabel("Random-forest importance on the training half")
+    style.heading(
+        figure, f"{dataset}: the best {len(names)} of {len(ranking['feature'])} features", []
+    )
+    return figure

@@ -1,0 +1,85 @@
+"""The look of every figure: one place for colours, sizes, notes and saving."""
+
+import math
+import textwrap
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import seaborn as sns
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+_PALETTE = sns.color_palette("colorblind")
+BLUE, ORANGE, GREEN, RED = _PALETTE[:4]
+DARK, GREY = "0.15", "0.5"
+AXIS_NAMES = {"m": "Training rows m", "d": "d = features + 1", "round": "Rounds T"}
+
+# The paper's order: blue, green, red, yellow.
+_SERIES = [BLUE, GREEN, "#c4392f", "#d9a400", _PALETTE[4], _PALETTE[9], _PALETTE[5], _PALETTE[7]]
+_UNDATED = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+
+
+def colour(number: int) -> Any:
+    return _SERIES[number % len(_SERIES)]
+
+
+def apply(style: Mapping[str, Any]) -> None:
+    sns.set_theme("notebook", "whitegrid", font="DejaVu Sans", font_scale=0.9 * style["font_scale"])
+    mpl.rcParams.update({
+        "savefig.dpi": style["dpi"],
+        "grid.color": "0.92",
+        "text.parse_math": False,  # users' names may hold dollar signs
+        "svg.hashsalt": "boostbound",
+        "pdf.fonttype": 42,
+    })  # fmt: skip
+    warnings.filterwarnings("ignore", "Glyph .* missing from font")
+
+
+def panels(count: int, columns: int = 2, height: float = 3.5) -> tuple[Figure, list[Axes]]:
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    size = (7.5 if columns == 1 else min(5 * columns, 12.5), height * rows + 1)
+    figure = Figure(size, layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def log_scale(axes: Axes, which: str) -> None:
+    """With plain numbers for ticks, as mathematical text is switched off."""
+    axes.set(**{f"{which}scale": "log"})
+    axis = getattr(axes, f"{which}axis")
+    low, high = axis.get_view_interval()
+    steps = (1, 2, 5) if high < 300 * low else (1,)
+    axis.set_major_locator(ticker.LogLocator(subs=steps))
+    plain = ticker.FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 1 else f"{value:g}")
+    axis.set_major_formatter(plain)
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def shared_legend(figure: Figure, columns: int = 3) -> None:
+    """One legend below the panels, where it hides no data."""
+    entries = {}
+    for axes in figure.axes:
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
+            entries.setdefault(label, handle)
+    if entries:
+        columns = min(columns, 2) if figure.get_figwidth() < 8 else columns
+        figure.legend(
+            entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
+        )
+
+
+def heading(figure: Figure, title: str, notes: Sequence[str]) -> None:
+    width = int(figure.get_figwidth() * 125 / mpl.rcParams["font.size"])
+    lines = [line for text in (title, *notes) for line in textwrap.wrap(text, width)]
+    figure.suptitle("\n".join(lines), fontsize="medium", linespacing=1.4)
+
+
+def save(figure: Figure, paths: Sequence[Path]) -> None:
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")  # lay out once, not once for each format
+    for path in paths:
+        figure.savefig(path, metadata=_UNDATED[path.suffix])

@@ -1,0 +1,66 @@
+"""The tables that need delta as well as the stored fits."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from boostbound.bounds import certificates as bounds
+from boostbound.bounds.conditions import DoesNotApply
+from boostbound.study.tables import FIT, SERIES, Records, fitted_by_series, in_order, stacked
+
+_ERRORS = ["test_error", "true_error"]
+
+
+def bounds_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
+    delta = settings["delta"]
+    names = bounds.CERTIFICATES if settings["all_certificates"] else ["margin"]
+    rows = []
+    for record in records:
+        fit = {"min_margin": math.nan, **record}
+        results = bounds.certificates(fit, delta, names)
+        results += bounds.paper_curves(fit, delta, settings["published_rho"])
+        shared = [fit[key] for key in FIT] + [fit.get("train_error"), fit["baseline_error"]]
+        rows += [(*shared, *result, *_errors_of_model(fit, result, delta)) for result in results]
+    columns = [*FIT, "train_error", "baseline_error", *bounds.Result._fields, *_ERRORS]
+    numeric = dict.fromkeys(["train_error", *_ERRORS], float)
+    table = in_order(pd.DataFrame(rows, columns=columns).astype(numeric))
+    table["epsilon"] = (table["value"] - table.pop("train_error")).where(table["model"] == "fitted")
+    table["vacuous"] = table["value"] >= 1
+    table["informative"] = table["certified"] & (table["value"] < table["baseline_error"])
+    order = [*bounds.Result._fields, "epsilon", "vacuous", "informative", *_ERRORS]
+    return table[[*FIT, *order, "baseline_error"]]
+
+
+def _errors_of_model(fit: Mapping[str, Any], result: bounds.Result, delta: float) -> list[Any]:
+    """A bound is only ever set beside the errors of the model that it is for."""
+    if result.model == "fitted":
+        return [fit.get(name) for name in _ERRORS]
+    if not result.certified:
+        return [None, None]
+    place = bounds.best_rounding(fit, delta)[1]
+    return [errors[place] if (errors := fit.get(f"rounded_{name}")) else None for name in _ERRORS]
+
+
+def margin_terms_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
+    parts = []
+    for labels, fitted, _ in fitted_by_series(records):
+        if not fitted:
+            continue
+        value: Any
+        try:
+            value = np.mean(
+                [bounds.margin_by_rho(fit, settings["delta"]) for fit in fitted], axis=0
+            )
+        except DoesNotApply:
+            value = np.nan
+        loss = np.mean([fit["margin_loss"] for fit in fitted], axis=0)
+        terms = {"rho": fitted[0]["rho"], "margin_loss": loss, "penalty": value - loss}
+        test_error = np.mean([fit["test_error"] for fit in fitted])
+        parts.append(pd.DataFrame(labels | terms | {"value": value, "test_error": test_error}))
+    return stacked(parts, [*SERIES, "rho", "margin_loss", "penalty", "value", "test_error"])
+
+
+TABLES = {"bounds": bounds_table, "margin_terms": margin_terms_table}

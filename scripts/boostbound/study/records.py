@@ -1,0 +1,22 @@
+"""Blocks of fits in the store."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+def write_block(path: Path, records: list[dict[str, Any]]) -> None:
+    names = dict.fromkeys(name for record in records for name in record)
+    pq.write_table(pa.table({name: [each.get(name) for each in records] for name in names}), path)
+
+
+def read_blocks(
+    paths: Sequence[Path], labels: Sequence[Mapping[str, Any]]
+) -> Iterator[dict[str, Any]]:
+    """Every record, with the labels of its block. The store knows no names, only contents."""
+    for path, label in zip(paths, labels, strict=True):
+        for record in pq.ParquetFile(path).read(use_threads=False).to_pylist():
+            yield {**label, **record}

@@ -1,0 +1,101 @@
+"""Rounds a vote of stumps to a model that a short prefix code writes, for the Occam bound."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from boostbound.boosting.interface import Array, Flags, Floats
+from boostbound.boosting.loop import add_votes
+from boostbound.boosting.stump.learner import Stump, float32_columns, stump_votes
+
+RESERVED_ROWS = 256
+WIDTHS = range(2, 9)
+
+
+@dataclass(frozen=True)
+class RoundedVote:
+    """`intercept + sum(weight * sign(x[feature] > threshold))`, with x in float32.
+
+    Weights are integers and the intercept is a half-integer, so no vote ties.
+    """
+
+    features: list[int]
+    thresholds: list[float]
+    weights: list[int]
+    intercept: float
+    bits: float
+
+    def tally(self, X: Any) -> Floats:
+        splits = zip(self.features, self.thresholds, strict=True)
+        stumps = [Stump(feature, threshold, False, True) for feature, threshold in splits]
+        tally = np.full(X.shape[0], self.intercept)
+        for weight, votes in zip(self.weights, stump_votes(stumps, X), strict=True):
+            add_votes(tally, votes, float(weight))
+        return tally
+
+    def mistakes(self, X: Any, positive: Flags) -> int:
+        return int(((self.tally(X) > 0) != positive).sum())
+
+
+def reserved_rows(count: int, seed: int) -> Flags:
+    """The rows whose values make the grid. They depend on the seed alone, and are not scored."""
+    reserved = np.zeros(count, bool)
+    reserved[np.random.RandomState(seed).permutation(count)[:RESERVED_ROWS]] = True
+    return reserved
+
+
+def round_stumps(
+    stumps: list[Stump], steps: Floats, X: Array, reserved: Flags
+) -> list[RoundedVote]:
+    """One rounded model for each width of the weights."""
+    grids = [np.unique(column) for column in float32_columns(X[reserved], np.arange(X.shape[1]))]
+    used = sorted({stump.feature for stump in stumps})
+    ordered = dict(zip(used, np.sort(float32_columns(X, np.array(used))), strict=True))
+    merged: dict[tuple[int, float], float] = defaultdict(float)
+    constant = 0.0
+    for stump, step in zip(stumps, steps, strict=True):
+        vote_above = step if stump.right else -step
+        threshold = _nearest(grids[stump.feature], ordered[stump.feature], stump.threshold)
+        if stump.left == stump.right or threshold == -math.inf:
+            constant += vote_above
+        else:
+            merged[stump.feature, threshold] += vote_above
+    grid_size = sum(map(len, grids))
+    return [_quantise(merged, constant, width, grid_size) for width in WIDTHS]
+
+
+def _nearest(grid: Array, ordered: Array, threshold: float) -> float:
+    """The grid point that moves the fewest rows across. On whole numbers, distance would tie."""
+    exact = np.float64(threshold)
+    above = int(np.searchsorted(grid, exact, "right"))
+    neighbours = [grid[above - 1] if above else np.float32(-np.inf), *grid[above : above + 1]]
+    # Searching with a float32 spares a conversion of the whole column.
+    limit = np.float32(exact)
+    limit = limit if limit <= exact else np.nextafter(limit, np.float32(-np.inf))
+    ranks = np.searchsorted(ordered, np.array([limit, *neighbours], np.float32), "right")
+    return float(neighbours[int(np.argmin(np.abs(ranks[1:] - ranks[0])))])
+
+
+def _quantise(
+    merged: dict[tuple[int, float], float], constant: float, width: int, grid_size: int
+) -> RoundedVote:
+    largest = max(map(abs, merged.values()), default=0.0) or abs(constant) or 1.0
+    scale = (2 ** (width - 1) - 1) / largest
+    kept = {
+        split: whole for split, vote in sorted(merged.items()) if (whole := round(vote * scale))
+    }
+    floor = math.floor(constant * scale)
+    count = len(kept)
+    which = math.log2(math.comb(grid_size, count))
+    zigzag = 2 * floor + 1 if floor >= 0 else -2 * floor
+    bits = which + count * width + _elias(count + 1) + _elias(width - 1) + _elias(zigzag)
+    features, thresholds = [split[0] for split in kept], [split[1] for split in kept]
+    return RoundedVote(features, thresholds, list(kept.values()), floor + 0.5, bits)
+
+
+def _elias(number: int) -> int:
+    """The length of a positive integer in Elias's gamma code."""
+    return 2 * number.bit_length() - 1

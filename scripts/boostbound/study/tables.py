@@ -1,0 +1,94 @@
+"""The tables that come from the stored fits alone. docs/results.md describes their columns."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+SERIES = ["dataset", "learner", "learning_rate", "m", "d"]
+FIT = [*SERIES, "repeat"]
+_FIT_COLUMNS = [
+    *FIT, "status", "rounds_run", "stop_reason", "test_size", "test_positives", "train_error",
+    "test_error", "gap", "min_margin", "baseline_error", "positive_error", "negative_error", "auc",
+    "true_error",
+]  # fmt: skip
+_LOSS_CURVES = ["log_loss", "log_z_product", "effective_rows", "heaviest_tenth"]
+
+Records = Iterable[dict[str, Any]]
+
+
+def in_order(table: pd.DataFrame) -> pd.DataFrame:
+    """Sorted, so that a table does not depend on how its fits were cut into blocks."""
+    return table.sort_values([key for key in FIT if key in table], kind="stable", ignore_index=True)
+
+
+def fits_table(records: Records) -> pd.DataFrame:
+    rows = [[record.get(column) for column in _FIT_COLUMNS] for record in records]
+    table = pd.DataFrame(rows, columns=_FIT_COLUMNS)
+    return in_order(table.astype({"rounds_run": "Int64", "test_positives": "Int64"}))
+
+
+def fitted_by_series(records: Records) -> list[tuple[dict[str, Any], list[dict[str, Any]], int]]:
+    """Each point's labels, its fitted repeats in order, and how many could not be fitted."""
+    groups: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+    for record in records:
+        groups.setdefault(tuple(record[key] for key in SERIES), []).append(record)
+    found = []
+    for key, group in sorted(groups.items()):
+        fitted = sorted((r for r in group if r["status"] == "ok"), key=lambda r: r["repeat"])
+        found.append((dict(zip(SERIES, key, strict=True)), fitted, len(group) - len(fitted)))
+    return found
+
+
+def stacked(parts: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
+
+
+def curves_table(records: Records) -> pd.DataFrame:
+    parts = [
+        pd.DataFrame(labels | _mean_curves(fitted) | {"fits": len(fitted), "unfitted": unfitted})
+        for labels, fitted, unfitted in fitted_by_series(records)
+        if fitted
+    ]
+    return stacked(parts, [*SERIES, "round", "train_error", "test_error", "fits"])
+
+
+def _mean_curves(fitted: list[dict[str, Any]]) -> dict[str, Any]:
+    def by_round(name: str) -> Any:
+        return np.array([record[f"{name}_by_round"] for record in fitted])
+
+    train, test = by_round("train_error"), by_round("test_error")
+    gap = test - train
+    rounds = np.arange(1, train.shape[1] + 1)
+    columns: dict[str, Any] = {"round": rounds}
+    varying = {"train_error": train, "test_error": test, "gap": gap, "gap_change": gap - gap[:, :1]}
+    for name, values in varying.items():
+        columns[name] = values.mean(axis=0)
+        columns[f"{name}_sd"] = values.std(axis=0, ddof=1) if len(fitted) > 1 else np.nan
+    running = np.array([record["rounds_run"] for record in fitted])[:, None] >= rounds
+    columns["running"] = running.sum(axis=0)
+    for name in ("baseline_error", "test_size"):
+        columns[name] = np.mean([record[name] for record in fitted])
+    if fitted[0].get("log_loss_by_round"):
+        columns |= {name: by_round(name).mean(axis=0) for name in _LOSS_CURVES}
+        change = np.diff(by_round("log_loss"), prepend=0)
+        columns["loss_rises"] = ((change > 1e-12) & running).sum(axis=0)
+    return columns
+
+
+def margins_table(records: Records) -> pd.DataFrame:
+    parts = []
+    for labels, fitted, _ in fitted_by_series(records):
+        if fitted:
+            shares = np.mean([record["margin_shares"] for record in fitted], axis=0)
+            parts += [
+                pd.DataFrame(
+                    labels | {"round": t, "margin": fitted[0]["margin_levels"], "share": row}
+                )
+                for t, row in zip(fitted[0]["margin_rounds"], shares, strict=True)
+            ]
+    return stacked(parts, [*SERIES, "round", "margin", "share"])
+
+
+TABLES = {"fits": fits_table, "curves": curves_table, "margins": margins_table}

@@ -1,0 +1,16 @@
+"""Draw one view of an experiment."""
+
+from boostbound.job import Job, run
+from boostbound.render import style
+from boostbound.render.figures import view_figure
+from boostbound.study.results import Results
+
+
+def main(job: Job) -> None:
+    results = Results.load(job.settings["experiment"], job.inputs)
+    style.apply(job.settings["style"])
+    style.save(view_figure(results, job.settings["view"]), job.outputs)
+
+
+if __name__ == "__main__":
+    run(main)

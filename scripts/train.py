@@ -1,0 +1,25 @@
+"""Fit one block."""
+
+from itertools import product
+
+from threadpoolctl import threadpool_limits
+
+from boostbound.job import Job, run
+from boostbound.study.fitting import Fitter, open_source
+from boostbound.study.records import write_block
+
+
+def main(job: Job) -> None:
+    settings = job.settings
+    fitter = Fitter(settings, open_source(settings, job.inputs))
+    points = product(range(*settings["repeats"]), settings["d"], settings["m"])
+    # The number of threads can change the last bit of a matrix product, and so a tied vote.
+    with threadpool_limits(1):
+        records = [
+            fitter.fit(m, d, repeat, settings["test_size"] or m).record for repeat, d, m in points
+        ]
+    write_block(job.outputs[0], records)
+
+
+if __name__ == "__main__":
+    run(main)
