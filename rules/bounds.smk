@@ -1,4 +1,4 @@
-"""Bounds, from the stored fits alone, and what they amount to."""
+# Bounds, from the stored fits alone, and what they amount to.
 
 
 rule bounds:

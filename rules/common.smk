@@ -1,14 +1,17 @@
-"""The validated settings and the plan that every rule draws on."""
+# The validated settings and the plan that every rule draws on.
 
 from boostbound.config import paper
 from boostbound.config.views import VIEWS
-from boostbound.plan.bridge import FIRST, NOTES, Bridge
+from boostbound.plan.bridge import FIRST, Bridge
+from boostbound.plan.inventory import NOTES
 from boostbound.plan.outputs import ANALYSED, BOUNDED, GATHERED, figure_views
 
 BRIDGE = Bridge(
     config,
     main_process=workflow.is_main_process,
-    under_conda=any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method),
+    under_conda=any(
+        method.name == "CONDA" for method in workflow.deployment_settings.deployment_method
+    ),
     ancient=ancient,
     # Without an executor, as under --report, no job can run.
     await_download=lambda **wildcards: workflow.executor_plugin

@@ -1,4 +1,4 @@
-"""Acquisition: downloads, recipes of synthetic data, and tables read and split."""
+# Acquisition: downloads, recipes of synthetic data, and tables read and split.
 
 RECIPE = f"{RESULTS}/store/recipes/{{key}}.json"
 TABLE = f"{RESULTS}/store/tables/{{key}}.npz"
@@ -96,7 +96,12 @@ rule list_columns:
         unpack(BRIDGE.inputs(lambda w: PLAN.columns(w.dataset))),
     output:
         f"{RESULTS}/datasets/{{dataset}}/description.json",
-        report(f"{RESULTS}/datasets/{{dataset}}/columns.csv", caption="caption.rst", category="Data", labels={"name": "{dataset}: columns"}),
+        report(
+            f"{RESULTS}/datasets/{{dataset}}/columns.csv",
+            caption="caption.rst",
+            category="Data",
+            labels={"name": "{dataset}: columns"},
+        ),
     log:
         f"{LOGS}/list_columns/{{dataset}}.log",
     localrule: True

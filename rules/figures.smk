@@ -1,4 +1,4 @@
-"""Each experiment's figures, and the paper's figures and table."""
+# Each experiment's figures, and the paper's figures and table.
 
 
 rule figure:
@@ -6,7 +6,12 @@ rule figure:
     input:
         unpack(BRIDGE.inputs(lambda w: PLAN.figure(w.experiment, w.stem))),
     output:
-        report(f"{RESULTS}/{{experiment}}/{{stem}}.png", caption="caption.rst", category="Experiments", labels={"name": "{experiment}: {stem}"}),
+        report(
+            f"{RESULTS}/{{experiment}}/{{stem}}.png",
+            caption="caption.rst",
+            category="Experiments",
+            labels={"name": "{experiment}: {stem}"},
+        ),
         f"{RESULTS}/{{experiment}}/{{stem}}.pdf",
         f"{RESULTS}/{{experiment}}/{{stem}}.svg",
     log:
@@ -31,7 +36,12 @@ rule paper_figure:
     input:
         unpack(BRIDGE.inputs(lambda w: PLAN.paper_figure(w.number))),
     output:
-        report(f"{RESULTS}/paper/figure{{number}}.png", caption="caption.rst", category="Paper", labels={"name": "Figure {number}"}),
+        report(
+            f"{RESULTS}/paper/figure{{number}}.png",
+            caption="caption.rst",
+            category="Paper",
+            labels={"name": "Figure {number}"},
+        ),
         f"{RESULTS}/paper/figure{{number}}.pdf",
         f"{RESULTS}/paper/figure{{number}}.svg",
     log:
@@ -57,7 +67,12 @@ rule table1:
     input:
         unpack(BRIDGE.inputs(lambda w: PLAN.table1())),
     output:
-        report(f"{RESULTS}/paper/table1.csv", caption="caption.rst", category="Paper", labels={"name": "Table 1"}),
+        report(
+            f"{RESULTS}/paper/table1.csv",
+            caption="caption.rst",
+            category="Paper",
+            labels={"name": "Table 1"},
+        ),
         f"{RESULTS}/paper/table1.md",
         f"{RESULTS}/paper/table1.tex",
     log:

@@ -1,4 +1,4 @@
-"""Feature ranking by a random forest on the training half."""
+# Feature ranking by a random forest on the training half.
 
 RANKING = f"{RESULTS}/store/rankings/{{key}}.json"
 
@@ -28,7 +28,12 @@ rule show_ranking:
     input:
         unpack(BRIDGE.inputs(lambda w: PLAN.ranking(w.dataset))),
     output:
-        report(f"{RESULTS}/datasets/{{dataset}}/ranking.png", caption="caption.rst", category="Data", labels={"name": "{dataset}: ranking"}),
+        report(
+            f"{RESULTS}/datasets/{{dataset}}/ranking.png",
+            caption="caption.rst",
+            category="Data",
+            labels={"name": "{dataset}: ranking"},
+        ),
         f"{RESULTS}/datasets/{{dataset}}/ranking.pdf",
         f"{RESULTS}/datasets/{{dataset}}/ranking.svg",
         f"{RESULTS}/datasets/{{dataset}}/ranking.csv",

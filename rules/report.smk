@@ -1,4 +1,4 @@
-"""The verdicts, the plain answers, and the one page that holds everything."""
+# The verdicts, the plain answers, and the one page that holds everything.
 
 
 rule claims:
@@ -6,7 +6,12 @@ rule claims:
     input:
         unpack(BRIDGE.inputs(lambda w: PLAN.claims())),
     output:
-        report(f"{RESULTS}/claims.csv", caption="caption.rst", category="Findings", labels={"name": "Claims"}),
+        report(
+            f"{RESULTS}/claims.csv",
+            caption="caption.rst",
+            category="Findings",
+            labels={"name": "Claims"},
+        ),
         f"{RESULTS}/claims.md",
     log:
         f"{LOGS}/claims.log",
@@ -48,7 +53,12 @@ rule write_report:
     input:
         unpack(BRIDGE.inputs(lambda w: PLAN.report())),
     output:
-        report(f"{RESULTS}/report.html", caption="caption.rst", category="Findings", labels={"name": "Report"}),
+        report(
+            f"{RESULTS}/report.html",
+            caption="caption.rst",
+            category="Findings",
+            labels={"name": "Report"},
+        ),
     log:
         f"{LOGS}/report.log",
     localrule: True

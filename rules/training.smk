@@ -1,4 +1,4 @@
-"""Training in blocks of fits, and the tables that gather them."""
+# Training in blocks of fits, and the tables that gather them.
 
 BLOCK = f"{RESULTS}/store/fits/{{key}}.parquet"
 

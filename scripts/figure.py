@@ -9,7 +9,7 @@ from boostbound.study.results import Results
 def main(job: Job) -> None:
     results = Results.load(job.settings["experiment"], job.inputs)
     style.apply(job.settings["style"])
-    style.save(view_figure(results, job.settings["view"]), job.outputs)
+    style.save(view_figure(results, job.settings["view"], job.settings["title"]), job.outputs)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Array = NDArray[Any]
+Index = int | np.integer[Any]  # kernels pick the width
 
 
 class NotCovered(Exception):

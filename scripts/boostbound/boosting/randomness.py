@@ -8,16 +8,16 @@ SEED_LIMIT = np.iinfo(np.int32).max
 
 
 @helper
-def xorshift(state: int) -> np.uint32:
+def xorshift(state: np.uint32) -> np.uint32:
     """The next state of the 32-bit generator. Its low 31 bits are the random number."""
-    bits = np.uint32(max(state, 1))
+    bits = state if state else np.uint32(1)
     bits = np.uint32(bits ^ (bits << np.uint32(13)))
     bits = np.uint32(bits ^ (bits >> np.uint32(17)))
     return np.uint32(bits ^ (bits << np.uint32(5)))
 
 
 @helper
-def below(state: np.uint32, limit: int) -> int:
+def below(state: np.uint32, limit: int) -> np.int64:
     """The number in [0, limit) that a state stands for. 32-bit division is the fast one."""
     return np.int64(np.uint32(np.uint32(state & np.uint32(0x7FFFFFFF)) % np.uint32(limit)))
 

@@ -178,8 +178,7 @@ class Experiment(Combination):
                 if not any(given) and key in ("dataset", "m", self.sweep):
                     raise ValueError(f"{key} is missing")
         labels = [
-            (each.dataset, each.learner.label, each.learning_rate)
-            + tuple(str(getattr(each, axis)) for axis in "md" if axis != self.sweep)
+            (each.dataset, each.learner.label, each.learning_rate, self._unswept(each))
             for each in self.series()
         ]
         if len(set(labels)) < len(labels):
@@ -220,6 +219,9 @@ class Experiment(Combination):
             ):
                 found.append(Series(*values))
         return found
+
+    def _unswept(self, series: Series) -> str:
+        return str([getattr(series, axis) for axis in "md" if axis != self.sweep])
 
     def _split(self, axis: str, grid: Any) -> list[Any]:
         if grid is None:

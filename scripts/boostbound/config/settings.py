@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from boostbound.config.base import Count, Group, Name, Positive, Seed, Text, as_list, suggest
 from boostbound.config.datasets import Dataset
-from boostbound.config.experiments import MAX_FITS, Experiment
+from boostbound.config.experiments import MAX_FITS, Experiment, Series
 
 # An experiment is a target and a folder, so it cannot share a name with a rule or another folder.
 RESERVED_NAMES = frozenset({
@@ -133,7 +133,7 @@ class Settings(Group):
             self._check_series(f"experiments.{name}", experiment)
         for role, (sweep, view) in _ROLES.items():
             section, key = role.split(".")
-            if name := getattr(getattr(self, section), key, None):
+            if name := getattr(getattr(self, section), key, ""):
                 experiment = self._experiment(role, name)
                 if experiment.sweep != sweep or (view and view not in experiment.shown):
                     needs = f"a sweep over {sweep}" + (f" with the {view} view" if view else "")
@@ -141,6 +141,18 @@ class Settings(Group):
                 if section == "summary" and len(experiment.series()) > 1:
                     raise ValueError(f"{role}: {name} has several series; set summary: null")
         return self
+
+    def fitting(self, experiment: Experiment, series: Series) -> dict[str, Any]:
+        """All that a series' fits depend on, apart from their rows."""
+        dataset = self.datasets[series.dataset]
+        return {
+            "learner": series.learner.model_dump(exclude={"name"}),
+            "learning_rate": series.learning_rate,
+            "seed": self.seed,
+            "scale": dataset.scale and not dataset.generator,
+            "measures": experiment.measures,
+            **experiment.model_dump(include={"rounds", "early_stop"}),
+        }
 
     def resolved(self, datasets: list[str]) -> dict[str, Any]:
         """What `run` depends on, with defaults filled in, as a config that would repeat it."""

@@ -1,4 +1,4 @@
-"""Decides how each column is read: as numbers, as categories, or not at all. Labels play no part."""
+"""Decides, without the label, how each column is read: as numbers, as text, or not at all."""
 
 import re
 from dataclasses import dataclass

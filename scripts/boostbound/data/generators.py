@@ -23,7 +23,7 @@ class _RememberingState(np.random.RandomState):
     _end: Any = None
     _numbers = np.empty(0)
 
-    def standard_normal(self, size: Any = None) -> Any:  # type: ignore[override]
+    def standard_normal(self, size: Any = None) -> Any:
         count = int(np.prod(size))
         _, key, *rest = self.get_state()
         start = (np.asarray(key).tobytes(), *rest)

@@ -43,6 +43,21 @@ def _narrowed(array: Any) -> Any:
     return np.ascontiguousarray(array)
 
 
+class Projection(NamedTuple):
+    """From encoded rows to the features that a model sees."""
+
+    kept: Any
+    centre: Any = None
+    spread: Any = None
+
+    def apply(self, X: Any) -> Any:
+        X = np.array(X[:, self.kept], np.float64, order="C")
+        if self.centre is not None:
+            X -= self.centre
+            X /= self.spread
+        return X
+
+
 class Sampler:
     """The first rows of each half, which later repeats reshuffle, on the best-ranked features."""
 
@@ -58,15 +73,12 @@ class Sampler:
         spread = np.array([column.std(dtype=np.float64) for column in columns])
         return centre, np.where(np.ptp(columns.astype(np.float32), axis=1) > 0, spread, 1.0)
 
-    def features(self, X: Any, d: int) -> Any:
-        """Encoded rows as the model sees them."""
+    def projection(self, d: int) -> Projection:
         kept = slice(None) if self._ranking is None else self._ranking[: d - 1]
-        X = np.array(X[:, kept], np.float64, order="C")
-        if self._scale:
-            centre, spread = self._centre_and_spread
-            X -= centre[kept]
-            X /= spread[kept]
-        return X
+        if not self._scale:
+            return Projection(kept)
+        centre, spread = self._centre_and_spread
+        return Projection(kept, centre[kept], spread[kept])
 
     def draw(self, m: int, d: int, repeat: int, test_size: int) -> Split:
         if self._last is None or self._last[0] != (d, repeat):
@@ -77,7 +89,7 @@ class Sampler:
 
     def independent_test_sample(self, d: int) -> tuple[Any, Any]:
         rows, halves = self.prepared.independent_test_rows, self.prepared.halves
-        return self.features(halves.X_test[rows], d), halves.y_test[rows]
+        return self.projection(d).apply(halves.X_test[rows]), halves.y_test[rows]
 
     def _whole_halves(self, d: int, repeat: int) -> Split:
         X_train, y_train, X_test, y_test = self.prepared.halves
@@ -85,9 +97,5 @@ class Sampler:
         train, test = (
             stream.permutation(len(y)) if repeat else slice(None) for y in (y_train, y_test)
         )
-        return Split(
-            self.features(X_train[train], d),
-            y_train[train],
-            self.features(X_test[test], d),
-            y_test[test],
-        )
+        project = self.projection(d).apply
+        return Split(project(X_train[train]), y_train[train], project(X_test[test]), y_test[test])

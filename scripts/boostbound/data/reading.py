@@ -193,7 +193,7 @@ def _workbook(
     book, label = pd.ExcelFile(stream, engine="openpyxl"), options["label"]
 
     def cells(sheet: str, rows: int | None) -> pd.DataFrame:
-        return book.parse(sheet, header=None, dtype=object, na_filter=False, nrows=rows)
+        return pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False, nrows=rows)
 
     sheets = [str(name) for name in book.sheet_names]
     if options["sheet"]:

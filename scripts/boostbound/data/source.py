@@ -60,4 +60,4 @@ def open_table(path: Path) -> Iterator[tuple[IO[bytes], str]]:
 
 def content_digest(path: Path) -> str:
     with open_table(path) as (stream, _):
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]

@@ -10,12 +10,11 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from boostbound.config.loading import load_settings
 from boostbound.errors import UserError
-from boostbound.plan.inventory import Inventory
+from boostbound.plan.inventory import NOTES, Inventory
 from boostbound.plan.overview import Plan
 from boostbound.plan.store import StorePlan
 from boostbound.plan.targets import Part, everything, listing, target_parts
@@ -23,7 +22,6 @@ from boostbound.plan.task import Task
 from boostbound.plan.tickets import Issued, TicketOffice
 from boostbound.provenance import ALL_PACKAGES, SCRIPTS, installed_version
 
-NOTES = Path(".snakemake", "boostbound")
 _PINS = SCRIPTS.parent / "envs" / "jobs.yaml"
 FIRST, _EARLY = 1_000_000, 500_000
 
@@ -40,7 +38,7 @@ class Command:
 
 
 class Bridge:
-    """`ancient` is Snakemake's, and `await_download` gets its checkpoint for the given wildcards."""
+    """`ancient` is Snakemake's, and `await_download` is the `get` of its download checkpoint."""
 
     def __init__(
         self,
@@ -63,7 +61,7 @@ class Bridge:
         with self._plain_errors():
             self.settings = load_settings(config)
             versions = _job_versions(under_conda)
-            inventory = Inventory(self.settings, NOTES / "inventory")
+            inventory = Inventory(self.settings, NOTES)
             self.plan = Plan(StorePlan(self.settings, inventory, versions, self._fetch), versions)
             if main_process:
                 # Any fault shows now, before training, whichever target was asked for.

@@ -13,6 +13,8 @@ from boostbound.errors import UserError
 from boostbound.files import digest, file_digest, read_note, write_json
 from boostbound.provenance import LIBRARY, code_digest, installed_version
 
+NOTES = Path(".snakemake", "boostbound")  # safe to delete at any time
+
 
 class TableFacts(NamedTuple):
     path: str | None  # None for a bundled table
@@ -24,7 +26,7 @@ class TableFacts(NamedTuple):
 
 class Inventory:
     def __init__(self, settings: Settings, notes: Path) -> None:
-        self._settings, self._notes = settings, notes
+        self._settings, self._notes = settings, notes / "inventory"
         self._tables: dict[str, TableFacts] = {}
 
     def table(self, name: str) -> TableFacts | None:

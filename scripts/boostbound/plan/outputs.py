@@ -132,6 +132,7 @@ class ExperimentPlan:
             raise UserError(f"{name} has only the figures {', '.join(views)}.")
         needs = self._reading(name, VIEWS[views[stem]].tables)
         settings = {"experiment": self._display(name), "view": views[stem]}
+        settings["title"] = f"{name}: {VIEWS[views[stem]].title}"
         return self._drawing("figure", f"{name}/{stem}", settings, needs)
 
     def experiment(self, name: str) -> list[Task]:

@@ -65,7 +65,7 @@ class Plan(ExperimentPlan):
     def report(self) -> Task:
         names = list(filter(self.runs, dict.fromkeys(self.settings.run)))
         claims = self.claims()
-        needs = {"claims": [claims]} | {"table1": [task] for task in self.table1_if_run()}
+        needs = {"claims": [claims], "table1": self.table1_if_run()}
         experiments = []
         for name in names:
             experiment = self.settings.experiments[name]

@@ -103,15 +103,8 @@ class StorePlan:
             source = self.inventory.check_learner(series.learner)
         except UserError as error:
             raise UserError(f"experiments.{name}.learner: {error}") from None
-        shared = {
-            "learner": series.learner.model_dump(exclude={"name"}) | {"source": source},
-            "learning_rate": series.learning_rate,
-            "seed": self.settings.seed,
-            "scale": dataset.scale and not dataset.generator,
-            "test_size": test_size,
-            "measures": experiment.measures,
-            **experiment.model_dump(include={"rounds", "early_stop"}),
-        }
+        shared = self.settings.fitting(experiment, series)
+        shared |= {"test_size": test_size, "learner_code": source}
         needs, table_cells = (
             {"recipe": [self.recipe(series.dataset)]} if dataset.generator else {},
             0,

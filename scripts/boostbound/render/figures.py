@@ -32,9 +32,9 @@ _VIEWS: dict[str, Callable[[Results], Figure]] = {
 }
 
 
-def view_figure(results: Results, view: str) -> Figure:
+def view_figure(results: Results, view: str, title: str) -> Figure:
     figure = _VIEWS[view](results)
-    style.heading(figure, f"{results.name}: {view}", sweeps.unfitted_note(results))
+    style.heading(figure, title, sweeps.unfitted_note(results))
     return figure
 
 

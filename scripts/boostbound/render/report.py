@@ -35,7 +35,7 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
         claims=[_claim(rows) for _, rows in claims.groupby("claim", sort=False)],
         any_claim_tested=bool((claims["series"] != OVERALL).any()),
         guarantees=[line for results in experiments for line in _guarantees(results)],
-        table1=table1_for_reading(read_table(inputs["table1"][0])) if "table1" in inputs else None,
+        table1=table1_for_reading(read_table(inputs["table1"][0])) if inputs["table1"] else None,
         experiments=[_experiment(results) for results in experiments],
         tables=[_table(each, inputs) for each in settings["tables"]],
     )

@@ -61,14 +61,18 @@ def log_scale(axes: Axes, which: str) -> None:
 
 def shared_legend(figure: Figure, columns: int = 3) -> None:
     """One legend below the panels, where it hides no data."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
     if entries:
         columns = min(columns, 2) if figure.get_figwidth() < 8 else columns
         figure.legend(
-            entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
+            list(entries.values()),
+            list(entries),
+            loc="outside lower center",
+            ncols=columns,
+            frameon=False,
         )
 
 

@@ -62,9 +62,13 @@ def margins_figure(results: Results) -> Figure:
             largest = shares[results.sweep].max()
             shares, terms = (rows[rows[results.sweep] == largest] for rows in (shares, terms))
             label += f", {results.sweep} = {largest:,}"
-        shades = sns.color_palette("crest", shares["round"].nunique())
+        shades = sns.color_palette("viridis_r", shares["round"].nunique())
         for shade, (rounds, rows) in zip(shades, shares.groupby("round"), strict=True):
             left.step(rows["margin"], rows["share"], where="post", c=shade, label=f"T = {rounds:,}")
+        latest = shares[shares["round"] >= min(10, shares["round"].max())]
+        spread = latest.loc[latest["share"].between(0.02, 0.98), "margin"].abs().max()
+        if spread < 0.7:  # margins shrink as rounds are added
+            left.set_xlim(-1.3 * spread - 0.02, 1.3 * spread + 0.02)
         left.set(title=label, xlabel="Training margin", ylabel="Share of rows at or below")
         for column, name, look in (
             ("value", "margin certificate", {"color": style.RED, "marker": "o", "ms": 3}),

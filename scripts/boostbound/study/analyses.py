@@ -1,4 +1,4 @@
-"""What an experiment's bounds amount to: how often they hold, and when they begin to say anything."""
+"""How often an experiment's bounds hold, and where they begin to say anything."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -43,9 +43,9 @@ def rounds_do_not_matter(curves: pd.DataFrame) -> Finding:
     size = curves["gap_change"].abs()
     low, high = (worst["gap_change"] + side * radius[worst.name] for side in (-1, 1))
     text = (
-        f"the gap is {curves['gap'].iloc[0]:.3f} at T = 1 and changes most at T = {worst['round']}, "
-        f"by {worst['gap_change']:+.3f} ({low:+.3f} to {high:+.3f}); {last['running']} of "
-        f"{last['fits']} fits ran all {last['round']} rounds"
+        f"the gap is {curves['gap'].iloc[0]:.3f} at T = 1 and changes most at "
+        f"T = {worst['round']}, by {worst['gap_change']:+.3f} ({low:+.3f} to {high:+.3f}); "
+        f"{last['running']} of {last['fits']} fits ran all {last['round']} rounds"
     )
     holds, fails = (
         (size + radius).max() < NEGLIGIBLE_CHANGE,

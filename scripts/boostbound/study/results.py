@@ -41,7 +41,7 @@ class Results:
         varying = [key for key in keys if len({values[key] for values in series}) > 1]
         if len(varying) > 1 and {"dataset", "d"} <= set(varying) and self._d_follows_dataset():
             varying.remove("d")
-        shown = varying or [key for key in keys if key in ("dataset", "m", "d")]
+        shown = varying or [key for key in keys if key != "learning_rate"]
         return [(", ".join(_name(key, values[key]) for key in shown), values) for values in series]
 
     def _d_follows_dataset(self) -> bool:

@@ -120,7 +120,8 @@ def _promise(bounds: pd.DataFrame, table: Mapping[str, Any], delta: float) -> st
     value = math.ceil(1000 * bounds.loc["test_set", "value"]) / 1000
     return (
         f"With {100 * (1 - delta):g}% confidence the model's error on {unit} is at most "
-        f"{value:.1%}, provided that {units} are independent and new ones come from the same source."
+        f"{value:.1%}, provided that all {units}, old and new, are independent draws from one "
+        "source."
     )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostbound.boosting.interface import Array, Floats
+from boostbound.boosting.interface import Array, Floats, Index
 from boostbound.boosting.jit import helper, kernel
 from boostbound.boosting.perceptron.rows import (
     CODE_LIMIT,
@@ -81,7 +81,7 @@ def reset(gram: Gram) -> None:
 
 
 @helper
-def _move_scores(sample: Sample, gram: Gram, row: int, weight: float) -> None:
+def _move_scores(sample: Sample, gram: Gram, row: Index, weight: float) -> None:
     scores, width = gram.scores, sample.rows.shape[1]
     step = splat(np.float32(weight * gram.units[row]))
     start, j = row * len(scores), 0

@@ -60,8 +60,8 @@ class PerceptronLearner:
             epochs = training.train(sample, self._screen, gram, *job, True)
         self._epochs_so_far += epochs
 
-        kept = coef[: sample.features + 1].astype(np.float32 if sample.single else np.float64)
-        plane = Hyperplane(kept, random_state, epochs, epochs * len(weights))
+        kept = coef[: sample.features].astype(np.float32 if sample.single else np.float64)
+        plane = Hyperplane(kept, coef[sample.features], random_state, epochs, epochs * len(weights))
         wrong = np.empty(len(weights), bool)
         if not training.find_mistakes(sample, gram, coef, wrong):
             wrong = plane.predict(self._X) != self._positive

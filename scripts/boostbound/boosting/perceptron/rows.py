@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostbound.boosting.interface import Array, Flags, Floats
+from boostbound.boosting.interface import Array, Flags, Floats, Index
 from boostbound.boosting.jit import helper, kernel
 from boostbound.boosting.simd import aligned_zeros, load, multiply_add, opaque, splat, store, total
 
@@ -70,7 +70,7 @@ def norm(values: Array, start: int, count: int) -> float:
 
 
 @helper
-def quick_score(rows: Array, row: int, coef: Floats) -> float:
+def quick_score(rows: Array, row: Index, coef: Floats) -> float:
     start, j = row * rows.shape[1], 0
     a = b = splat(0.0)
     while j < rows.shape[1]:
@@ -81,17 +81,17 @@ def quick_score(rows: Array, row: int, coef: Floats) -> float:
 
 
 @helper
-def settle(score: float, doubt: float, sample: Sample, row: int, coef: Floats) -> float:
+def settle(score: float, doubt: float, sample: Sample, row: Index, coef: Floats) -> float:
     """`score` if its sign is beyond `doubt`, and otherwise scikit-learn's own sum."""
     if abs(score) > doubt:
         return score
     score, j = 0.0, 0
     while j < sample.features:
         product = coef[np.uint64(j)] * sample.rows[row, np.uint64(j)]
-        score += np.float32(product) if sample.single else product
+        score += np.float64(np.float32(product)) if sample.single else product
         j = opaque(j + 1)
     if sample.single:
-        score = np.float32(score)
+        score = np.float64(np.float32(score))
     return score + coef[sample.features] * sample.rows[row, sample.features]
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostbound.boosting.interface import Array, Floats
+from boostbound.boosting.interface import Array, Floats, Index
 from boostbound.boosting.jit import helper, kernel
 from boostbound.boosting.perceptron.rows import (
     CODE_LIMIT,
@@ -60,7 +60,7 @@ def _encode(rows: Array, lengths: Floats, codes: Array) -> None:
 
 
 @helper
-def _rough_score(screen: Screen, row: int, following: int) -> float:
+def _rough_score(screen: Screen, row: Index, following: Index) -> float:
     codes, coef = screen
     start, ahead, j = row * codes.shape[1], following * codes.shape[1], 0
     a = b = c = d = splat(np.float32(0))
@@ -77,7 +77,7 @@ def _rough_score(screen: Screen, row: int, following: int) -> float:
 
 
 @helper
-def _update(sample: Sample, screen: Screen, row: int, weight: float, coef: Floats) -> float:
+def _update(sample: Sample, screen: Screen, row: Index, weight: float, coef: Floats) -> float:
     """Add a row to the coefficients, and return the score that it had before."""
     rows = sample.rows
     start, step, j = row * rows.shape[1], splat(weight), 0

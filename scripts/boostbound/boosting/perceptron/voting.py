@@ -15,14 +15,15 @@ _UNDERFLOW = 1e-35
 
 
 class Hyperplane(NamedTuple):
-    coef: Array  # the intercept is last
+    coef: Array  # float32 for float32 data
+    intercept: np.float64
     random_state: int
     epochs: int
     visits: int
 
     def predict(self, X: Any) -> Flags:
         """scikit-learn's own matrix product, which decides scores within rounding of zero."""
-        return (X @ self.coef[None, :-1].T + self.coef[-1:]).ravel() > 0
+        return (X @ self.coef[None].T + np.array([self.intercept])).ravel() > 0
 
 
 class Hyperplanes(list[Hyperplane]):
@@ -39,8 +40,8 @@ class Hyperplanes(list[Hyperplane]):
         estimators = []
         for plane in self:
             estimator = clone(template).set_params(random_state=plane.random_state)
-            estimator.coef_, estimator.intercept_ = plane.coef[None, :-1], plane.coef[-1:]
-            estimator.classes_, estimator.n_features_in_ = classes, len(plane.coef) - 1
+            estimator.coef_, estimator.intercept_ = plane.coef[None], np.array([plane.intercept])
+            estimator.classes_, estimator.n_features_in_ = classes, len(plane.coef)
             estimator.n_iter_, estimator.t_ = plane.epochs, plane.visits + 1.0
             estimators.append(estimator)
         return estimators
@@ -49,7 +50,7 @@ class Hyperplanes(list[Hyperplane]):
 def _vote_together(planes: list[Hyperplane], X: Array) -> tuple[Flags, Flags]:
     """Every plane's votes from one pass over X, and which planes had a row too close to call."""
     dtype = np.result_type(X, planes[0].coef)
-    coefs = np.array([plane.coef for plane in planes], dtype)
+    coefs = np.array([np.append(plane.coef, plane.intercept) for plane in planes], dtype)
     slopes = np.ascontiguousarray(coefs[:, :-1])
     sizes = np.linalg.norm(coefs.astype(np.float64), axis=1)
     votes = np.empty((len(planes), len(X)), bool)

@@ -1,0 +1,3 @@
+from boostbound.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""The JSON Schema and the settings reference, both from the settings' own model.
+
+`python -m boostbound.config.reference` rewrites them.
+"""
+
+import json
+from typing import Any
+
+from boostbound.config.loading import WORKFLOW
+from boostbound.config.settings import Settings
+from boostbound.config.views import VIEWS
+
+_GROUPS = ["Dataset", "Experiment", "Range", "Learner", "Ranking", "Style", "Paper", "Summary"]
+_INTRODUCTION = """# Settings
+
+<!-- Written by `python -m boostbound.config.reference`. Edit the docstrings, not this page. -->
+
+`config.yaml` holds the default study. `--configfile mine.yaml` or `--config delta=0.01` lays your
+entries over it: mappings merge, lists and single values replace, and `null` removes an entry. Name
+targets before those options. For completion in an editor, point it at `config.schema.json`.
+
+This adds one experiment and runs only that:
+
+```yaml
+run: [trees]
+experiments:
+  trees:
+    dataset: breast_cancer
+    learner: [stump, tree3, {estimator: sklearn.naive_bayes.GaussianNB}]
+    sweep: m
+    m: {from: 50, to: 250, step: 50}
+    repeats: 5
+    views: [errors, certificates]
+```
+
+The defaults below apply where neither file gives a value. An experiment may have at most five
+million fits, and one generated draw at most 500 million cells.
+"""
+
+
+def schema() -> dict[str, Any]:
+    """Nothing is required, as a user's file is laid over the defaults."""
+    whole = Settings.model_json_schema()
+    for group in (whole, *whole["$defs"].values()):
+        group.pop("required", None)
+    return whole
+
+
+def _section(group: dict[str, Any]) -> str:
+    rows = []
+    for key, entry in group["properties"].items():
+        default = entry.get("default")
+        shown = (
+            "" if default in (None, [], {}) or isinstance(default, dict) else json.dumps(default)
+        )
+        rows.append(f"| `{key}` | {shown and f'`{shown}`'} | {entry['description']} |")
+    head = [f"## {group['title']}", "", group["description"], "", "| Key | Default | Meaning |"]
+    return "\n".join([*head, "| --- | --- | --- |", *rows, ""])
+
+
+def page() -> str:
+    whole = schema()
+    sections = [_section(whole), *(_section(whole["$defs"][name]) for name in _GROUPS)]
+    views = [
+        f"| `{name}` | {', '.join(view.sweeps)} | {view.caption} |" for name, view in VIEWS.items()
+    ]
+    views = ["## Views", "", "| View | Sweeps | Shows |", "| --- | --- | --- |", *views, ""]
+    return "\n".join([_INTRODUCTION, *sections, "\n".join(views)])
+
+
+def generated_files() -> dict[str, str]:
+    return {"config.schema.json": json.dumps(schema(), indent=1) + "\n", "docs/settings.md": page()}
+
+
+if __name__ == "__main__":
+    for name, content in generated_files().items():
+        (WORKFLOW / name).write_text(content, encoding="utf-8")

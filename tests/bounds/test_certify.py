@@ -1,0 +1,162 @@
+import math
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import ensemble
+from sklearn.datasets import make_hastie_10_2
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import Perceptron
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
+
+import boostbound
+import inputs
+from boostbound.bounds import binomial, growth, vc
+from boostbound.study.classifiers import Upstream, describe_class
+from boostbound.study.rounding import reserved_rows
+
+ROWS, LABELS = inputs.odd_rows("gaussian", 4000, 5, np.random.default_rng(0))
+X, Y, X_TEST, Y_TEST = ROWS[:2000], LABELS[:2000], ROWS[2000:], LABELS[2000:]
+HELD_OUT = {"test_set", "pac_bayes_first_order", "pac_bayes_tandem"}
+
+
+def fitted(learner=None, kind=boostbound.AdaBoostClassifier, rows=2000):
+    return kind(learner, n_estimators=20, random_state=0).fit(X[:rows], Y[:rows])
+
+
+def certify(*arguments, **options):
+    return boostbound.certify(*arguments, **options).set_index("bound")
+
+
+@pytest.mark.parametrize("learner", [None, Perceptron(), DecisionTreeClassifier(max_depth=2)])
+def test_ours_and_scikit_learns_get_the_same_certificates(learner):
+    ours, theirs = (
+        certify(fitted(learner, kind), X, Y, X_TEST, Y_TEST)
+        for kind in (boostbound.AdaBoostClassifier, ensemble.AdaBoostClassifier)
+    )
+    pd.testing.assert_frame_equal(ours, theirs)
+    assert set(ours.index[~ours["certified"]]) == (set() if learner is None else {"occam"})
+    assert (ours["value"].dropna() > 1 - fitted(learner).score(X_TEST, Y_TEST)).all()
+    assert ours.loc["best", "value"] > ours["value"].drop("best").min()  # delta is split
+
+
+def test_values_from_first_principles():
+    model = fitted(Perceptron(), ensemble.AdaBoostClassifier)
+    table = certify(model, X, Y, X_TEST, Y_TEST, delta=0.1)["value"]
+    u, m, d, rounds = model.decision_function(X) / 2 * (2 * Y - 1), 2000, 6, len(model)
+    expected = min(
+        np.clip(1 - u / rho, 0, 1).mean()
+        + 2 / rho * math.sqrt(2 * d * math.log(math.e * m / d) / m)
+        + math.sqrt(math.log(20 / 0.1) / (2 * m))
+        for rho in np.linspace(0.05, 1, 20)
+    )
+    assert table["margin"] == pytest.approx(expected)
+    vote = partial(growth.of_vote, rounds=rounds, base=partial(growth.from_vc_dimension, d=d))
+    share = 0.1 / (rounds * (rounds + 1))
+    assert table["vc_vapnik"] == pytest.approx(vc.vapnik((u <= 0).sum(), m, vote, share))
+    mistakes = (model.predict(X_TEST) != Y_TEST).sum()
+    assert table["test_set"] == pytest.approx(binomial.clopper_pearson(mistakes, 2000, 0.1))
+    q = model.estimator_weights_[:rounds] / model.estimator_weights_.sum()
+    gibbs = q @ [(voter.predict(X_TEST) != Y_TEST).mean() for voter in model]
+    first = binomial.pac_bayes_first_order(gibbs, 2000, q @ np.log(q * rounds), 0.1)
+    assert table["pac_bayes_first_order"] == pytest.approx(first)
+
+
+def test_occam_is_for_the_rounded_model_on_the_rows_not_reserved():
+    model, scored = fitted(), ~reserved_rows(2000, 0)
+    rounded, row = boostbound.rounded_model(model, X, Y), certify(model, X, Y).loc["occam"]
+    mistakes = (rounded.predict(X) != Y)[scored].sum()
+    assert row["model"] == "rounded"
+    assert row["value"] == binomial.occam(mistakes, 2000 - 256, rounded.vote.bits, 0.05)
+    for feature, threshold in zip(rounded.vote.features, rounded.vote.thresholds, strict=True):
+        assert threshold in X[~scored, feature].astype(np.float32)
+    assert (rounded.decision_function(X_TEST) % 1 == 0.5).all()
+
+
+def test_rounding_keeps_splits_on_binary_columns():
+    rows = (X > 0).astype(int)
+    model = boostbound.AdaBoostClassifier(random_state=0).fit(rows, Y)
+    agreement = (
+        boostbound.rounded_model(model, rows, Y).predict(rows) == model.predict(rows)
+    ).mean()
+    assert agreement > 0.97
+
+
+def test_what_does_not_apply_says_why():
+    table = certify(fitted(GaussianNB()), X, Y, X_TEST, Y_TEST)
+    assert set(table.index[table["certified"]]) == HELD_OUT | {"best"}
+    assert "no VC dimension" in table.loc["margin", "reason"]
+    assert table.loc[~table["certified"], "value"].isna().all()
+    assert certify(fitted(GaussianNB()), X, Y, vc_dimension=11).loc["margin", "certified"]
+    assert not certify(fitted(GaussianNB()), X, Y)["certified"].any()
+    assert "256 rows" in certify(fitted(rows=200), X[:200], Y[:200]).loc["occam", "reason"]
+
+
+def test_selected_features_cost_delta_over_their_number_of_choices():
+    model = fitted()
+    selected = certify(model, X, Y, features_before_selection=30)["value"].dropna()
+    equivalent = certify(model, X, Y, delta=0.05 / math.comb(30, 5))["value"].dropna()
+    pd.testing.assert_series_equal(selected, equivalent)
+
+
+def test_a_learnt_encoding_is_paid_for():
+    learnt = {"columns": 4, "filled": 1, "text": 1, "bits": 100}
+    stump = describe_class(
+        DecisionTreeClassifier(max_depth=1), 3, None, False, Upstream(9, True, learnt)
+    )
+    assert (stump["class_features"], stump["class_obstacle"]) == (8, "")
+    assert (
+        "encoding"
+        in describe_class(Perceptron(), 9, None, False, Upstream(9, True, learnt))["class_obstacle"]
+    )
+    numeric = Upstream(5, True, learnt | {"text": 0})
+    assert describe_class(Perceptron(), 5, None, False, numeric)["class_vc_dimension"] == 6
+    assert describe_class(Perceptron(), 2, None, False, numeric)["class_vc_dimension"] == 4
+    assert (
+        "independent"
+        in describe_class(Perceptron(), 5, None, False, Upstream(5, False))["class_obstacle"]
+    )
+
+
+def test_clear_errors():
+    frame = pd.DataFrame(X).add_prefix("x")
+    named = boostbound.AdaBoostClassifier(n_estimators=3).fit(frame, Y)
+    three = ensemble.AdaBoostClassifier(n_estimators=3).fit(X, np.arange(2000) % 3)
+    for arguments, error, message in [
+        ((three, X, Y), ValueError, "two classes"),
+        ((boostbound.AdaBoostClassifier(), X, Y), NotFittedError, "not fitted"),
+        ((ensemble.AdaBoostClassifier(), X, Y), NotFittedError, "not fitted"),
+        ((GaussianNB().fit(X, Y), X, Y), TypeError, "AdaBoostClassifier"),
+        ((fitted(), X[:, :3], Y), ValueError, "3 features"),
+        ((named, frame.iloc[:, ::-1], Y), ValueError, "same order"),
+        ((fitted(), X, Y + 5), ValueError, "does not know"),
+        ((fitted(), X, Y[:9]), ValueError, "9 labels"),
+        ((fitted(), X, Y, X_TEST), ValueError, "both"),
+        ((fitted(), X, Y, X, Y), ValueError, "not held out"),
+        ((fitted(), X, Y, None, None, 5), ValueError, "delta"),
+    ]:
+        with pytest.raises(error, match=message):
+            boostbound.certify(*arguments)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        boostbound.AdaBoostClassifier,
+        pytest.param(ensemble.AdaBoostClassifier, marks=pytest.mark.slow),
+    ],
+    ids=["ours", "scikit-learn"],
+)
+def test_tight_certificates_from_the_training_sample_alone(kind):
+    m = 126_840
+    rows, y = make_hastie_10_2(2 * m, random_state=42)
+    model = kind(n_estimators=400, random_state=42).fit(rows[:m], y[:m])
+    values = certify(model, rows[:m], y[:m])["value"]
+    error = 1 - model.score(rows[m:], y[m:])
+    rounded = (boostbound.rounded_model(model, rows[:m], y[:m]).predict(rows[m:]) != y[m:]).mean()
+    print(error, rounded, values)
+    assert abs(rounded - error) < 0.01
+    assert max(error, rounded) < values["occam"] < min(error, rounded) + 0.05
+    assert error < values["best"] < error + 0.10

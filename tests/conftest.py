@@ -1,0 +1,68 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import inputs
+from harness import Project, people
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def reference(pattern):
+    """Files that the project cannot ship: the Heart data, and the authors' result tables."""
+    folder = os.environ.get("BOOSTBOUND_REFERENCE")
+    if not folder:
+        pytest.skip("BOOSTBOUND_REFERENCE is not set")
+    (path,) = Path(folder).glob(pattern)
+    return path
+
+
+@pytest.fixture(scope="session")
+def heart_zip():
+    return reference("data/heart*.zip")
+
+
+@pytest.fixture(scope="session")
+def published():
+    return reference("published")
+
+
+@pytest.fixture(scope="session")
+def heart(heart_zip):
+    return inputs.heart_halves(heart_zip, 42)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """The quick study and one table of a user's, built once. Tests only read it."""
+    project = Project(tmp_path_factory.mktemp("built") / "a study")
+    people(400).to_csv(project.folder / "people.csv", index=False)
+    project.config |= {
+        "datasets": {"people": {"path": "people.csv", "label": "bought"}},
+        "run": [*project.config["run"], "mine"],
+    }
+    project.config["experiments"]["mine"] = {
+        "dataset": "people",
+        "learner": "stump",
+        "rounds": 10,
+        "sweep": "d",
+        "m": 150,
+        "d": [2, 4],
+        "repeats": 2,
+    }
+    project.output = project.run()
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    """A copy of the built study to change, with its Snakemake metadata."""
+    return built.copy(tmp_path / "moved study")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Project(tmp_path / "new study")

@@ -1,0 +1,60 @@
+"""The commands and code in the docs work. Whole studies run dry; other tests build the quick one."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, clone
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# Each is run in full by .ci/run, by another test, or through `envs/run` itself.
+COVERED_ELSEWHERE = ("pip install .", "python -m boostbound.config.reference", "git clone")
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(sh|python|yaml|snakemake)\n(.*?)^```", page.read_text("utf-8"))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def test_a_pages_code(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(clone(tmp_path / "boostbound"))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    namespace = {}
+    for language, code in blocks(page):
+        if language == "python":
+            exec(code, namespace)
+        elif language == "yaml":
+            Path("mine.yaml").write_text(code)
+            subprocess.run(["snakemake", "-n", "--configfile", "mine.yaml"], check=True)
+        elif language == "snakemake":
+            (tmp_path / "Snakefile").write_text(code)
+            subprocess.run(["snakemake", "-n", "boostbound_hastie"], check=True, cwd=tmp_path)
+        else:
+            for command in re.split(r"\n| && ", code.replace("\\\n", " ").strip()):
+                run(command.removeprefix("nohup ").removeprefix("envs/run ").partition(" >")[0])
+
+
+def run(command):
+    words, folder = shlex.split(command, comments=True), None
+    if command.startswith(COVERED_ELSEWHERE):
+        return
+    if words[0] == "pytest":
+        words, folder = [*words, "--collect-only", "-q"], ROOT
+    elif "benchmarks/run.py" in words:
+        words, folder = [*words, "--parts", "small"], ROOT
+    elif "conda" in words:
+        words.append("--list-rules")  # even a dry run needs conda itself
+    elif words[0] == "snakemake" and "--unlock" not in words:
+        words.append("--dry-run")
+    subprocess.run(words, check=True, cwd=folder)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
