@@ -73,6 +73,10 @@ def test_a_verdict_flips_with_the_results(claim, role, true, false):
 
 def test_verdicts_between_yes_and_no():
     assert verdict("rounds", figure1=rounds(spread=0.2)) == "inconclusive"
+    unclear = rounds(spread=0.2)
+    assert (
+        verdict("rounds", figure1=rounds(), figure1_as_written=unclear) == "holds where conclusive"
+    )
     assert verdict("rounds", figure1=rounds(), figure1_as_written=rounds(0.06)) == "holds in part"
     assert (
         verdict("theorem_synthetic", figure2=sweep("m", falling, margin=3)) == "holds, but vacuous"

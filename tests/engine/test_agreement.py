@@ -15,6 +15,7 @@ from agreement import SAME, compare, fit_or_none
 from boostbound import AdaBoostClassifier
 from boostbound.boosting.perceptron import learner as perceptron
 from boostbound.boosting.perceptron import training
+from boostbound.boosting.randomness import SEED_LIMIT, learner_seed
 
 
 def both(learner, X, y, X_new=None, weights=None, **options):
@@ -146,3 +147,10 @@ def test_the_comparison_catches_a_different_model():
         theirs = ensemble.AdaBoostClassifier(learner, random_state=0).fit(X, y)
         with pytest.raises(AssertionError):
             compare(ours, theirs, X, y, X)
+
+
+def test_learners_seeds_are_numpys():
+    for random_state in (0, 1, 42, SEED_LIMIT - 1, *range(10**9, 10**9 + 200)):
+        stream = np.random.RandomState(random_state)
+        assert learner_seed(random_state, False) == stream.randint(SEED_LIMIT)
+        assert learner_seed(random_state, True) == stream.randint(SEED_LIMIT)

@@ -7,14 +7,14 @@ and argument types has a name, and so an index, of its own. Racing writers then 
 
 import hashlib
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from llvmlite import binding
+from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,29 +30,19 @@ def helper(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, once for each combination of argument types."""
-    variants: dict[tuple[Any, ...], Callable[..., Any]] = {}
-
-    @wraps(function)
-    def call(*arguments: Any) -> Any:
-        kinds = tuple(map(_kind, arguments))
-        if kinds not in variants:
-            variants[kinds] = _compile(function, [numba.typeof(each) for each in arguments])
-        return variants[kinds](*arguments)
-
-    return cast(Function, call)
+    return cast(Function, _Kernel(function, targetoptions={"nopython": True, **_OPTIONS}))
 
 
-def _kind(argument: Any) -> Any:
-    if isinstance(argument, np.ndarray):
-        return argument.dtype, argument.ndim, argument.flags.num
-    return tuple(map(_kind, argument)) if isinstance(argument, tuple) else type(argument)
-
-
-def _compile(function: Any, signature: list[Any]) -> Any:
-    twin = FunctionType(function.__code__, function.__globals__)
-    label = hashlib.sha256(_build_identity() + str(signature).encode()).hexdigest()[:16]
-    twin.__qualname__ = f"{function.__name__}_{label}"
-    return numba.njit(twin, cache=True, **_OPTIONS)
+class _Kernel(CPUDispatcher):
+    def compile(self, signature: Any) -> Any:
+        twin = FunctionType(self.py_func.__code__, self.py_func.__globals__)
+        label = hashlib.sha256(_build_identity() + str(signature).encode()).hexdigest()[:16]
+        twin.__qualname__ = f"{twin.__name__}_{label}"
+        cached = numba.njit(twin, cache=True, **_OPTIONS)
+        cached.compile(signature)
+        result = cached.overloads[signature]
+        self.add_overload(result)
+        return result.entry_point
 
 
 @cache

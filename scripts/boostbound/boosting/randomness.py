@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boostbound.boosting.jit import helper
+from boostbound.boosting.jit import helper, kernel
 
 SEED_LIMIT = np.iinfo(np.int32).max
 
@@ -22,18 +22,33 @@ def below(state: np.uint32, limit: int) -> np.int64:
     return np.int64(np.uint32(np.uint32(state & np.uint32(0x7FFFFFFF)) % np.uint32(limit)))
 
 
-class RoundSeeds:
-    """Draws a round's `random_state`, and the xorshift seed that the learner derives from it."""
+@helper
+def _twister_output(seed: int, position: int) -> int:
+    """An early output of `RandomState(seed)`. Seeding all of it costs more than a small round."""
+    word = first = second = seed
+    for index in range(1, position + 398):
+        word = (1812433253 * (word ^ (word >> 30)) + index) & 0xFFFFFFFF
+        first = word if index == position else first
+        second = word if index == position + 1 else second
+    mixed = (first & 0x80000000) | (second & 0x7FFFFFFF)
+    word ^= (mixed >> 1) ^ (0x9908B0DF if mixed & 1 else 0)
+    word ^= word >> 11
+    word ^= (word << 7) & 0x9D2C5680
+    word ^= (word << 15) & 0xEFC60000
+    return word ^ (word >> 18)
 
-    def __init__(self, ensemble_stream: np.random.RandomState, discarded: int) -> None:
-        self._ensemble_stream = ensemble_stream
-        self._discarded = discarded
-        # Reseeding is many times cheaper than making a generator.
-        self._learner_stream = np.random.RandomState(np.random.MT19937(0))
 
-    def draw(self) -> tuple[int, int]:
-        random_state = self._ensemble_stream.randint(SEED_LIMIT)
-        self._learner_stream.seed(random_state)
-        for _ in range(self._discarded):
-            self._learner_stream.randint(1, SEED_LIMIT)
-        return random_state, self._learner_stream.randint(SEED_LIMIT)
+@kernel
+def learner_seed(random_state: int, skips_one: bool) -> int:
+    """`RandomState(random_state).randint(SEED_LIMIT)`, which seeds a learner's xorshift.
+
+    The perceptron first draws `randint(1, SEED_LIMIT)`. Both reject 31-bit values out of range.
+    """
+    position = 0
+    if skips_one:
+        while _twister_output(random_state, position) & SEED_LIMIT >= SEED_LIMIT - 1:
+            position += 1
+        position += 1
+    while _twister_output(random_state, position) & SEED_LIMIT == SEED_LIMIT:
+        position += 1
+    return _twister_output(random_state, position) & SEED_LIMIT

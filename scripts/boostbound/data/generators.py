@@ -68,4 +68,4 @@ class Generator:
 @cache
 def _fresh_hastie(seed: int) -> tuple[Any, Any]:
     X, y = make_hastie_10_2(FRESH_ROWS, random_state=np.random.RandomState([seed, 1]))
-    return X, y > 0
+    return np.asfortranarray(X), y > 0  # stumps read it a column at a time

@@ -118,7 +118,7 @@ class StorePlan:
                 needs["ranking"] = [self.ranking(series.dataset)]
 
         axis, grid = "d" if experiment.sweep == "d" else "m", {"m": series.m, "d": d}
-        true_error_seconds = 2e-3 * experiment.rounds * ("true_error" in experiment.measures)
+        true_error_seconds = 5e-4 * experiment.rounds * ("true_error" in experiment.measures)
 
         def cost(value: int) -> float:
             m, width = (value, d[0]) if axis == "m" else (series.m[0], value)

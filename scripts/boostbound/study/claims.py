@@ -119,10 +119,10 @@ def _overall(findings: list[tuple[str, str, Finding]]) -> Finding:
     verdicts = set(table["is"]) - {tests.NOT_TESTED} or {tests.NOT_TESTED}
     if len(verdicts) == 1:
         verdict = verdicts.pop()
-    elif verdicts == {tests.HOLDS, tests.VACUOUS}:
-        verdict = tests.VACUOUS
-    else:
+    elif tests.FAILS in verdicts:
         verdict = "holds in part" if verdicts & {tests.HOLDS, tests.VACUOUS} else tests.FAILS
+    else:
+        verdict = tests.VACUOUS if tests.VACUOUS in verdicts else "holds where conclusive"
     return Finding(verdict, "; ".join(tallies))
 
 

@@ -11,7 +11,13 @@ from boostbound.boosting.learners import FittedEstimators
 from boostbound.boosting.loop import Ensemble, normalised
 from boostbound.boosting.stump.learner import Stump, Stumps
 from boostbound.study.classifiers import Upstream, tree_depth
-from boostbound.study.rounding import RESERVED_ROWS, RoundedVote, reserved_rows, round_stumps
+from boostbound.study.rounding import (
+    RESERVED_ROWS,
+    RoundedVote,
+    count_mistakes,
+    reserved_rows,
+    round_stumps,
+)
 
 RHO_GRID = np.arange(1, 21) / 20
 
@@ -72,7 +78,7 @@ def stump_evidence(
     return evidence | {
         "rounded_rows": len(X_scored),
         "rounded_bits": [model.bits for model in models],
-        "rounded_mistakes": [model.mistakes(X_scored, positive_scored) for model in models],
+        "rounded_mistakes": count_mistakes(models, X_scored, positive_scored),
         "encoder_bits": upstream.learnt["bits"] if upstream.learnt else 0,
         "selection_bits": math.log2(math.comb(upstream.features_offered, X.shape[1])),
     }, models

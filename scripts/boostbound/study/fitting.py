@@ -18,7 +18,7 @@ from boostbound.files import read_json
 from boostbound.study import evidence
 from boostbound.study.classifiers import Upstream, build_classifier, describe_class
 from boostbound.study.progress import Progress
-from boostbound.study.rounding import RoundedVote
+from boostbound.study.rounding import RoundedVote, count_mistakes
 
 _CLASSES = np.array([False, True])
 
@@ -111,7 +111,7 @@ class Fitter:
         if 0 < y_test.sum() < len(y_test):
             found["auc"] = float(roc_auc_score(y_test, tally))
         found["rounded_test_error"] = [
-            each.mistakes(X_test, y_test) / len(y_test) for each in rounded
+            k / len(y_test) for k in count_mistakes(rounded, X_test, y_test)
         ]
 
         if isinstance(source, Sampler) and not upstream.independent:
@@ -123,7 +123,7 @@ class Fitter:
         if isinstance(source, Generator) and "true_error" in self._settings["measures"]:
             X, y = source.fresh(d)
             found["true_error"] = _share((ensemble.tally(X) > 0) != y)
-            found["rounded_true_error"] = [each.mistakes(X, y) / len(y) for each in rounded]
+            found["rounded_true_error"] = [k / len(y) for k in count_mistakes(rounded, X, y)]
         return found, rounded
 
 

@@ -3,13 +3,12 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from boostbound.boosting.interface import Array, Flags, Floats
-from boostbound.boosting.loop import add_votes
-from boostbound.boosting.stump.learner import Stump, float32_columns, stump_votes
+from boostbound.boosting.jit import kernel
+from boostbound.boosting.stump.learner import Stump, float32_columns
 
 RESERVED_ROWS = 256
 WIDTHS = range(2, 9)
@@ -28,16 +27,32 @@ class RoundedVote:
     intercept: float
     bits: float
 
-    def tally(self, X: Any) -> Floats:
-        splits = zip(self.features, self.thresholds, strict=True)
-        stumps = [Stump(feature, threshold, False, True) for feature, threshold in splits]
-        tally = np.full(X.shape[0], self.intercept)
-        for weight, votes in zip(self.weights, stump_votes(stumps, X), strict=True):
-            add_votes(tally, votes, float(weight))
-        return tally
+    def tally(self, X: Array) -> Floats:
+        return tallies([self], X)[0]
 
-    def mistakes(self, X: Any, positive: Flags) -> int:
-        return int(((self.tally(X) > 0) != positive).sum())
+
+def tallies(models: list[RoundedVote], X: Array) -> list[Floats]:
+    """The models share their splits, so each column is converted once for all."""
+    used = sorted({feature for model in models for feature in model.features})
+    columns = dict(zip(used, float32_columns(X, np.array(used, np.int64)), strict=True))
+    found = []
+    for model in models:
+        tally = np.zeros(len(X), np.int32)
+        splits = zip(model.features, model.thresholds, model.weights, strict=True)
+        for feature, threshold, weight in splits:
+            _add_split(tally, columns[feature], np.float32(threshold), weight)
+        found.append(tally + model.intercept)
+    return found
+
+
+@kernel
+def _add_split(tally: Array, column: Array, threshold: np.float32, weight: int) -> None:
+    for row in range(len(tally)):
+        tally[row] += weight if column[row] > threshold else -weight
+
+
+def count_mistakes(models: list[RoundedVote], X: Array, positive: Flags) -> list[int]:
+    return [int(np.count_nonzero((tally > 0) != positive)) for tally in tallies(models, X)]
 
 
 def reserved_rows(count: int, seed: int) -> Flags:

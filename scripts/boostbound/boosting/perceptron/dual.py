@@ -30,7 +30,7 @@ from boostbound.boosting.simd import (
     total,
 )
 
-_QUEUE, _SCORE_STEP, _PANEL_ROWS = 4, 16, 192
+_QUEUE, _SCORE_STEP = 4, 16
 _UNDERFLOW = 1e-36
 
 
@@ -55,22 +55,23 @@ def build_gram(sample: Sample) -> Gram:
     products = rows @ rows.T
     # The diagonal is added apart, as it would set a far coarser unit.
     np.fill_diagonal(products, 0.0)
-    for start in range(0, count, _PANEL_ROWS):
-        panel = slice(start, start + _PANEL_ROWS)
-        products[panel] *= 1 / sample.lengths
-        largest = np.maximum(products[panel].max(axis=1), -products[panel].min(axis=1))
-        # The floor keeps a unit far above the rounding error of the products themselves.
-        gram.units[panel] = np.maximum(largest, 1e-3 * sample.lengths[panel]) / CODE_LIMIT
-        _encode(products[panel], gram.units[panel], gram.codes[panel])
+    _encode(products, products.view(np.int64), sample.lengths, 1 / sample.lengths, gram)
     return gram
 
 
 @kernel
-def _encode(products: Array, units: Floats, codes: Array) -> None:
-    for i in range(len(units)):
-        scale = 1 / units[i]
-        for j in range(products.shape[1]):
-            codes[i, j] = np.int32(np.rint(products[i, j] * scale))
+def _encode(products: Array, bits: Array, lengths: Floats, inverses: Floats, gram: Gram) -> None:
+    for i in range(len(lengths)):
+        row, largest = products[i], 0
+        for j in range(len(row)):
+            row[j] *= inverses[j]
+        for j in range(len(row)):  # as integers, since a maximum of floats is not vectorised
+            largest = max(largest, bits[i, j] & 0x7FFFFFFFFFFFFFFF)
+        # The floor keeps a unit far above the rounding error of the products themselves.
+        gram.units[i] = max(np.int64(largest).view(np.float64), 1e-3 * lengths[i]) / CODE_LIMIT
+        scale, codes = 1 / gram.units[i], gram.codes[i]
+        for j in range(len(row)):
+            codes[j] = np.int32(np.rint(row[j] * scale))
 
 
 @helper

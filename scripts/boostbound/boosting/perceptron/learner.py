@@ -10,7 +10,7 @@ from boostbound.boosting.perceptron.dual import Gram, build_gram
 from boostbound.boosting.perceptron.rows import fold_labels
 from boostbound.boosting.perceptron.screened import build_screen
 from boostbound.boosting.perceptron.voting import Hyperplane, Hyperplanes
-from boostbound.boosting.randomness import RoundSeeds
+from boostbound.boosting.randomness import SEED_LIMIT, learner_seed
 from boostbound.boosting.simd import aligned_zeros
 
 # These choose between passes that give the same answer, so they affect only speed.
@@ -32,7 +32,7 @@ class PerceptronLearner:
             raise NotCovered
         self.voters: Voters = Hyperplanes()
         self._X, self._positive = X, positive
-        self._seeds = RoundSeeds(stream, discarded=1)
+        self._stream = stream
         self._stopping = training.Stopping(
             int(template.max_iter),
             -np.inf if template.tol is None else float(template.tol),
@@ -50,7 +50,8 @@ class PerceptronLearner:
             weights = weights.astype(np.float32).astype(np.float64)
         if self._gram is None and self._dual_would_pay():
             self._gram = build_gram(sample)
-        random_state, seed = self._seeds.draw()
+        random_state = self._stream.randint(SEED_LIMIT)
+        seed = learner_seed(random_state, True)
         training.draw_shuffle(seed, self._orders[0])
 
         gram, job = self._gram, (weights, self._orders, self._stopping, coef)

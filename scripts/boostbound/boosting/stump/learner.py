@@ -9,7 +9,7 @@ from sklearn.tree._tree import NODE_DTYPE, TREE_LEAF, TREE_UNDEFINED, Tree
 
 from boostbound.boosting.interface import Array, Flags, Floats, Voters
 from boostbound.boosting.jit import kernel
-from boostbound.boosting.randomness import RoundSeeds
+from boostbound.boosting.randomness import SEED_LIMIT, learner_seed
 from boostbound.boosting.stump import search
 from boostbound.boosting.stump.bins import build_bins
 
@@ -97,7 +97,7 @@ class StumpLearner:
         self, X: Array, positive: Flags, weighted: Flags, stream: np.random.RandomState
     ) -> None:
         self.voters: Voters = Stumps()
-        self._seeds = RoundSeeds(stream, discarded=0)
+        self._stream = stream
         self._columns, self._positive = float32_columns(X, np.arange(X.shape[1])), positive
         # Rows without weight offer no thresholds.
         self._weighted: Any = slice(None) if weighted.all() else weighted
@@ -106,7 +106,8 @@ class StumpLearner:
         self._space = search.new_workspace(self._bins)
 
     def fit(self, weights: Floats) -> tuple[tuple[Stump, Provenance], Flags]:
-        random_state, seed = self._seeds.draw()
+        random_state = self._stream.randint(SEED_LIMIT)
+        seed = learner_seed(random_state, False)
         used = weights[self._weighted]
         feature, place = search.best_split(self._bins, used, seed, self._space)
         if feature == search.LEAF:
