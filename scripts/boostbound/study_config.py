@@ -1,6 +1,7 @@
 """Writes the settings of `boostbound study`: grids that suit one table."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +32,14 @@ def write_study_config(folder: Path, file: Path, reading: dict[str, Any], learne
             f"{folder}`, or choose another folder with --out."
         )
     # The workflow finds these notes, and so does not read the table again to plan.
-    inventory = Inventory(settings, folder / NOTES)
-    inventory.check_learner(settings.experiments["trial"].series()[0].learner)
-    facts = inventory.table("table")
+    inventory, is_new = Inventory(settings, folder / NOTES), not folder.exists()
+    try:
+        inventory.check_learner(settings.experiments["trial"].series()[0].learner)
+        facts = inventory.table("table")
+    except UserError:
+        if is_new:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
     assert facts
     if file.resolve().is_relative_to(folder.resolve().parent):  # so that both can move together
         dataset["path"] = os.path.relpath(file.parent.resolve() / file.name, folder.resolve())

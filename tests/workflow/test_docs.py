@@ -1,4 +1,4 @@
-"""The commands and code in the docs work. Whole studies run dry; other tests build the quick one."""
+"""The commands and code in the docs work. Whole studies run dry, as other tests build one."""
 
 import os
 import re

@@ -92,9 +92,7 @@ def test_other_settings_than_the_papers_show_on_the_face(built):
 
 def test_one_draw_as_a_file(project):
     project.run("results/datasets/synthetic/m30_d6_repeat1.csv")
-    table = pd.read_csv(
-        project.results / "datasets/synthetic/m30_d6_repeat1.csv", float_precision="round_trip"
-    )
+    table = pd.read_csv(project.results / "datasets/synthetic/m30_d6_repeat1.csv")
     (X, y), _ = inputs.synthetic_halves(30, 6, 43)
     np.testing.assert_array_equal(
         table.query("half == 'train'").iloc[:, :6], np.column_stack([X, y])

@@ -78,8 +78,9 @@ class Bridge:
             yield
         except UserError as error:
             self._missing.clear()
-            # Snakemake would wrap any ordinary exception in a traceback.
-            raise SystemExit(f"boostbound: {error}") from None
+            # Snakemake wraps an ordinary exception in a traceback, and drops an exit's message.
+            atexit.register(print, f"boostbound: {error}", file=sys.stderr)
+            raise SystemExit(1) from None
 
     # Missing data
 

@@ -51,7 +51,8 @@ class TicketOffice:
         return Issued(str(path), content, stale=False) if content else None
 
     def _path(self, identity: Any) -> Path:
-        return self._folder / f"{digest(identity)}.json"
+        # A folder each, as Snakemake lists a folder once and would miss the tickets issued later.
+        return self._folder / digest(identity) / "ticket.json"
 
 
 def _date_back(outputs: list[str], limit: float) -> None:

@@ -12,9 +12,7 @@ from boostbound.study.tables import SERIES
 def read_table(path: Path) -> pd.DataFrame:
     # Only an empty cell is missing: a data set may well be called NA.
     names = {"dataset": "str", "learner": "str"}
-    return pd.read_csv(
-        path, float_precision="round_trip", keep_default_na=False, na_values=[""], dtype=names
-    )
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=names)
 
 
 class Results:

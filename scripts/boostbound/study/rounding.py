@@ -35,7 +35,7 @@ def tallies(models: list[RoundedVote], X: Array) -> list[Floats]:
     """The models share their splits, so each column is converted once for all."""
     used = sorted({feature for model in models for feature in model.features})
     columns = dict(zip(used, float32_columns(X, np.array(used, np.int64)), strict=True))
-    found = []
+    found: list[Array] = []
     for model in models:
         tally = np.zeros(len(X), np.int32)
         splits = zip(model.features, model.thresholds, model.weights, strict=True)
