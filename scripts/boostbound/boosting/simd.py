@@ -28,11 +28,11 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 
 
 class Vector(types.Type):
-    """32 bytes of floats: four doubles or eight singles."""
+    """A cache line of floats: 8 doubles or 16 singles. LLVM splits it where registers are shorter."""
 
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        self.lanes = 256 // dtype.bitwidth
+        self.lanes = 8 * CACHE_LINE // dtype.bitwidth
         super().__init__(name=f"Vector({dtype})")
 
 
@@ -91,16 +91,16 @@ def load(_: Any, array: Any, offset: Any, like: Any) -> Any:
 
 @intrinsic
 def load_halves(_: Any, array: Any, offset: Any) -> Any:
-    """Sixteen int16 as two vectors of singles: those at odd places, and 65,536 times the others.
+    """32 int16 as two vectors of singles: those at odd places, and 65,536 times the others.
 
     Shifting within 32-bit lanes is about twice as fast as widening across them.
     """
     vector = Vector(types.float32)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pairs = builder.load(_address(context, builder, signature, arguments, 16), align=1)
-        pairs = builder.bitcast(pairs, ir.VectorType(_I32, 8))
-        sixteen = ir.Constant(pairs.type, [16] * 8)
+        pairs = builder.load(_address(context, builder, signature, arguments, 32), align=1)
+        pairs = builder.bitcast(pairs, ir.VectorType(_I32, 16))
+        sixteen = ir.Constant(pairs.type, [16] * 16)
         halves = builder.ashr(pairs, sixteen), builder.shl(pairs, sixteen)
         floats = [builder.sitofp(half, context.get_value_type(vector)) for half in halves]
         return context.make_tuple(builder, signature.return_type, floats)

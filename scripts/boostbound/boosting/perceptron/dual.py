@@ -12,6 +12,7 @@ from boostbound.boosting.interface import Array, Floats, Index
 from boostbound.boosting.jit import helper, kernel
 from boostbound.boosting.perceptron.rows import (
     CODE_LIMIT,
+    ROW_STEP,
     SINGLE_ROUNDING,
     Sample,
     norm,
@@ -88,9 +89,8 @@ def _move_scores(sample: Sample, gram: Gram, row: Index, weight: float) -> None:
     start, j = row * len(scores), 0
     while j < len(scores):
         prefetch(sample.rows, row * width + min(j >> 1, width))  # for `_catch_up`
-        low, high = load(gram.codes, start + j, step), load(gram.codes, start + j + 8, step)
-        store(scores, j, multiply_add(low, step, load(scores, j, step)))
-        store(scores, j + 8, multiply_add(high, step, load(scores, j + 8, step)))
+        codes = load(gram.codes, start + j, step)
+        store(scores, j, multiply_add(codes, step, load(scores, j, step)))
         j = opaque(j + _SCORE_STEP)
     scores[row] += weight * sample.lengths[row]
 
@@ -117,7 +117,7 @@ def _catch_up(rows: Array, weights: Floats, queue: Array, queued: int, coef: Flo
         x = load(rows, fourth * width + j, a)
         d, w = multiply_add(w, x, d), w + x * s
         store(coef, j, w)
-        j = opaque(j + 4)
+        j = opaque(j + ROW_STEP)
     return total(a) + total(b) * (queued > 1) + total(c) * (queued > 2) + total(d) * (queued > 3)
 
 

@@ -44,24 +44,22 @@ def narrow_pass(
         distant = np.int64(order[np.uint64(min(position + _PREFETCH_ROWS, count - 1))])
         prefetch(weights, distant)
         step, j = splat(pending), 0
-        a = b = c = d = splat(0.0)
+        early = overlap = splat(0.0)
         while j < width:
             prefetch(rows, distant * width + j)
-            behind, here, ahead = previous * width + j, row * width + j, following * width + j
-            low, high = load(rows, ahead, a), load(rows, ahead + 4, a)
-            a = multiply_add(low, move(coef, j, load(rows, behind, a), step), a)
-            b = multiply_add(high, move(coef, j + 4, load(rows, behind + 4, a), step), b)
-            c = multiply_add(low, load(rows, here, a), c)
-            d = multiply_add(high, load(rows, here + 4, a), d)
+            moved = move(coef, j, load(rows, previous * width + j, step), step)
+            ahead = load(rows, following * width + j, step)
+            early = multiply_add(ahead, moved, early)
+            overlap = multiply_add(ahead, load(rows, row * width + j, step), overlap)
             j = opaque(j + ROW_STEP)
         round_if_single(sample, coef)
         score = settle(score, doubt, sample, row, coef)
         pending = if_not_positive(score, weights[np.uint64(row)])
         mistakes += score <= 0
         loss -= min(score, 0.0)
-        score = total(multiply_add(c + d, splat(pending), a + b))
+        score = total(multiply_add(overlap, splat(pending), early))
         previous, row = row, following
-    for j in range(0, width, 4):
+    for j in range(0, width, ROW_STEP):
         move(coef, j, load(rows, previous * width + j, splat(0.0)), splat(pending))
     round_if_single(sample, coef)
     return mistakes, loss

@@ -10,7 +10,7 @@ from boostbound.boosting.simd import aligned_zeros, load, multiply_add, opaque, 
 
 DOUBLE_ROUNDING, SINGLE_ROUNDING = 2.0**-53, 2.0**-24
 CODE_LIMIT = 32767
-ROW_STEP = 8  # elements that one turn of an inner loop takes
+ROW_STEP = 8  # doubles in a vector
 
 
 class Sample(NamedTuple):
@@ -65,19 +65,18 @@ def norm(values: Array, start: int, count: int) -> float:
     while j < count:
         some = load(values, start + j, squares)
         squares = multiply_add(some, some, squares)
-        j = opaque(j + 4)
+        j = opaque(j + ROW_STEP)
     return np.sqrt(total(squares))
 
 
 @helper
 def quick_score(rows: Array, row: Index, coef: Floats) -> float:
     start, j = row * rows.shape[1], 0
-    a = b = splat(0.0)
+    score = splat(0.0)
     while j < rows.shape[1]:
-        a = multiply_add(load(rows, start + j, a), load(coef, j, a), a)
-        b = multiply_add(load(rows, start + j + 4, b), load(coef, j + 4, b), b)
+        score = multiply_add(load(rows, start + j, score), load(coef, j, score), score)
         j = opaque(j + ROW_STEP)
-    return total(a + b)
+    return total(score)
 
 
 @helper
@@ -104,7 +103,7 @@ def score_rounding(sample: Sample) -> float:
 
 @helper
 def move(coef: Floats, j: int, values: Any, weight: Any) -> Any:
-    """Update four coefficients, rounding the product and then the sum as scikit-learn does."""
+    """Update a vector of coefficients, rounding the product and then the sum as scikit-learn does."""
     moved = load(coef, j, weight) + values * weight
     store(coef, j, moved)
     return moved

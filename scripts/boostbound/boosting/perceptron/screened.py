@@ -53,7 +53,7 @@ def _encode(rows: Array, lengths: Floats, codes: Array) -> None:
         scale = CODE_LIMIT / lengths[i]
         for start in range(0, rows.shape[1], ROW_STEP):
             # Interleaved, so that `load_halves` returns them in order.
-            place = start - 8 if start & 8 else start + 1
+            place = (start & -_CODE_STEP) + 2 * (start & 8) + (0 if start & 16 else 1)
             for j in range(ROW_STEP):
                 code = np.rint(rows[i, np.uint64(start + j)] * scale)
                 codes[i, np.uint64(place + 2 * j)] = np.int32(code)
@@ -63,17 +63,14 @@ def _encode(rows: Array, lengths: Floats, codes: Array) -> None:
 def _rough_score(screen: Screen, row: Index, following: Index) -> float:
     codes, coef = screen
     start, ahead, j = row * codes.shape[1], following * codes.shape[1], 0
-    a = b = c = d = splat(np.float32(0))
+    a = b = splat(np.float32(0))
     while j < codes.shape[1]:
         prefetch(codes, ahead + j)
         first, second = load_halves(codes, start + j)
-        third, fourth = load_halves(codes, start + j + 16)
         a = multiply_add(first, load(coef, j, a), a)
-        b = multiply_add(second, load(coef, j + 8, b), b)
-        c = multiply_add(third, load(coef, j + 16, c), c)
-        d = multiply_add(fourth, load(coef, j + 24, d), d)
+        b = multiply_add(second, load(coef, j + 16, b), b)
         j = opaque(j + _CODE_STEP)
-    return total(multiply_add(b + d, splat(np.float32(2.0**-16)), a + c))
+    return total(multiply_add(b, splat(np.float32(2.0**-16)), a))
 
 
 @helper
@@ -81,17 +78,15 @@ def _update(sample: Sample, screen: Screen, row: Index, weight: float, coef: Flo
     """Add a row to the coefficients, and return the score that it had before."""
     rows = sample.rows
     start, step, j = row * rows.shape[1], splat(weight), 0
-    a = b = splat(0.0)
+    score = splat(0.0)
     while j < rows.shape[1]:
         prefetch(rows, start + j + 128)
-        low, high = load(rows, start + j, a), load(rows, start + j + 4, b)
-        a = multiply_add(low, load(coef, j, a), a)
-        b = multiply_add(high, load(coef, j + 4, b), b)
-        store(screen.coef, j, move(coef, j, low, step))
-        store(screen.coef, j + 4, move(coef, j + 4, high, step))
+        values = load(rows, start + j, step)
+        score = multiply_add(values, load(coef, j, step), score)
+        store(screen.coef, j, move(coef, j, values, step))
         j = opaque(j + ROW_STEP)
     round_if_single(sample, coef)
-    return total(a + b)
+    return total(score)
 
 
 @helper
