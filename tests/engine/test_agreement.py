@@ -65,6 +65,7 @@ def test_on_awkward_data(learner, kind, count):
 @pytest.mark.parametrize("dual", [False, True], ids=["screened", "dual"])
 def test_each_kind_of_pass_on_data_that_would_not_choose_it(monkeypatch, dual, kind):
     monkeypatch.setattr(perceptron, "SCREEN_FROM_FEATURES", 1)
+    monkeypatch.setattr(perceptron, "SCREEN_ROWS_PER_FEATURE", np.inf)
     monkeypatch.setattr(
         perceptron.PerceptronLearner, "_dual_would_pay", lambda _: dual and kind != "float32"
     )
@@ -127,6 +128,16 @@ def test_sparse_rows_predict_as_dense_ones(learner):
     X, y = inputs.odd_rows("gaussian", 200, 6, np.random.default_rng(0))
     model = AdaBoostClassifier(learner, random_state=0).fit(X, y)
     np.testing.assert_array_equal(model.predict(sparse.csr_array(X)), model.predict(X))
+
+
+@pytest.mark.parametrize("form", [np.array, np.float32, np.asfortranarray, sparse.csr_array])
+@pytest.mark.parametrize("cell", [np.nan, -np.nan, np.inf, -np.inf])
+def test_perceptrons_refuse_a_cell_that_is_not_finite(form, cell):
+    X, y = inputs.odd_rows("gaussian", 20_000, 6, np.random.default_rng(0))
+    model = AdaBoostClassifier(Perceptron(), random_state=0).fit(X[:200], y[:200])
+    X[-1, 4] = cell
+    with pytest.raises(ValueError, match="Input X contains"):
+        model.predict(form(X))
 
 
 def test_identical_columns_are_chosen_in_scikit_learns_seeded_order():

@@ -19,6 +19,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from boostbound.boosting.interface import Array, Floats
 from boostbound.boosting.learners import choose_learner
 from boostbound.boosting.loop import boost
+from boostbound.boosting.perceptron.voting import Hyperplanes
 
 _INPUT: dict[str, Any] = {"accept_sparse": ["csr", "csc"], "dtype": "numeric"}
 
@@ -134,7 +135,8 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "ensemble_")
-        return validate_data(self, X, reset=False, **_INPUT)
+        unchecked = not isinstance(self.ensemble_.voters, Hyperplanes)
+        return validate_data(self, X, reset=False, ensure_all_finite=unchecked, **_INPUT)
 
     def _classes(self, decision: Floats) -> Array:
         return self.classes_.take((decision > 0).view(np.int8))

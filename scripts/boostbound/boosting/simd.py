@@ -28,7 +28,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 
 
 class Vector(types.Type):
-    """A cache line of floats: 8 doubles or 16 singles. LLVM splits it where registers are shorter."""
+    """A cache line of floats: 8 doubles or 16 singles. LLVM splits it to fit the registers."""
 
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype

@@ -15,6 +15,7 @@ from boostbound.boosting.perceptron.rows import (
     ROW_STEP,
     SINGLE_ROUNDING,
     Sample,
+    largest_size,
     norm,
     padded,
     quick_score,
@@ -56,20 +57,18 @@ def build_gram(sample: Sample) -> Gram:
     products = rows @ rows.T
     # The diagonal is added apart, as it would set a far coarser unit.
     np.fill_diagonal(products, 0.0)
-    _encode(products, products.view(np.int64), sample.lengths, 1 / sample.lengths, gram)
+    _encode(products, sample.lengths, 1 / sample.lengths, gram)
     return gram
 
 
 @kernel
-def _encode(products: Array, bits: Array, lengths: Floats, inverses: Floats, gram: Gram) -> None:
+def _encode(products: Array, lengths: Floats, inverses: Floats, gram: Gram) -> None:
     for i in range(len(lengths)):
-        row, largest = products[i], 0
+        row = products[i]
         for j in range(len(row)):
             row[j] *= inverses[j]
-        for j in range(len(row)):  # as integers, since a maximum of floats is not vectorised
-            largest = max(largest, bits[i, j] & 0x7FFFFFFFFFFFFFFF)
         # The floor keeps a unit far above the rounding error of the products themselves.
-        gram.units[i] = max(np.int64(largest).view(np.float64), 1e-3 * lengths[i]) / CODE_LIMIT
+        gram.units[i] = max(largest_size(row), 1e-3 * lengths[i]) / CODE_LIMIT
         scale, codes = 1 / gram.units[i], gram.codes[i]
         for j in range(len(row)):
             codes[j] = np.int32(np.rint(row[j] * scale))

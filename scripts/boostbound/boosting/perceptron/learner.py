@@ -14,7 +14,7 @@ from boostbound.boosting.randomness import SEED_LIMIT, learner_seed
 from boostbound.boosting.simd import aligned_zeros
 
 # These choose between passes that give the same answer, so they affect only speed.
-SCREEN_FROM_FEATURES = 160
+SCREEN_FROM_FEATURES, SCREEN_ROWS_PER_FEATURE = 160, 10
 DUAL_ROWS_PER_FEATURE, DUAL_MAX_ROWS, DUAL_ROWS_PER_EPOCH = 3.0, 4096, 25
 
 _LONGEST_ROW = 1e15  # beyond it float32 could overflow, and the error bounds with it
@@ -38,7 +38,9 @@ class PerceptronLearner:
             -np.inf if template.tol is None else float(template.tol),
             int(template.n_iter_no_change),
         )
-        self._screen = build_screen(self._sample) if X.shape[1] >= SCREEN_FROM_FEATURES else None
+        # On tall data mistakes stay common, and their rows cannot be fetched ahead.
+        is_wide = X.shape[1] >= max(SCREEN_FROM_FEATURES, len(X) / SCREEN_ROWS_PER_FEATURE)
+        self._screen = build_screen(self._sample) if is_wide else None
         self._gram: Gram | None = None
         self._epochs_so_far = 0
         self._coef = aligned_zeros((self._sample.rows.shape[1],), np.float64)

@@ -57,7 +57,7 @@ def narrow_pass(
         pending = if_not_positive(score, weights[np.uint64(row)])
         mistakes += score <= 0
         loss -= min(score, 0.0)
-        score = total(multiply_add(overlap, splat(pending), early))
+        score = total(early) + pending * total(overlap)
         previous, row = row, following
     for j in range(0, width, ROW_STEP):
         move(coef, j, load(rows, previous * width + j, splat(0.0)), splat(pending))

@@ -70,6 +70,15 @@ def norm(values: Array, start: int, count: int) -> float:
 
 
 @helper
+def largest_size(values: Array) -> float:
+    """The largest absolute value, or NaN. A maximum is vectorised over bits, not over floats."""
+    largest = 0
+    for j in range(len(values)):
+        largest = max(largest, np.float64(abs(values[j])).view(np.int64))
+    return np.int64(largest).view(np.float64)
+
+
+@helper
 def quick_score(rows: Array, row: Index, coef: Floats) -> float:
     start, j = row * rows.shape[1], 0
     score = splat(0.0)

@@ -31,7 +31,7 @@ from boostbound.boosting.simd import (
     total,
 )
 
-_CODE_STEP = 32
+_CODE_STEP, _PREFETCH_ROWS = 32, 3
 _UNDERFLOW = 1e-30
 
 
@@ -60,9 +60,9 @@ def _encode(rows: Array, lengths: Floats, codes: Array) -> None:
 
 
 @helper
-def _rough_score(screen: Screen, row: Index, following: Index) -> float:
+def _rough_score(screen: Screen, row: Index, distant: Index) -> float:
     codes, coef = screen
-    start, ahead, j = row * codes.shape[1], following * codes.shape[1], 0
+    start, ahead, j = row * codes.shape[1], distant * codes.shape[1], 0
     a = b = splat(np.float32(0))
     while j < codes.shape[1]:
         prefetch(codes, ahead + j)
@@ -104,8 +104,9 @@ def screened_pass(
     mistakes, loss = 0, 0.0
     for position in range(count):
         row = np.int64(order[position])
-        following = np.int64(order[np.uint64(min(position + 1, count - 1))])
-        rough = _rough_score(screen, row, following)
+        distant = np.int64(order[np.uint64(min(position + _PREFETCH_ROWS, count - 1))])
+        prefetch(sample.rows, distant * width)  # its page's address, should it be a mistake
+        rough = _rough_score(screen, row, distant)
         if rough > unclear:
             continue
         trusted = rough < -unclear and doubt < np.inf

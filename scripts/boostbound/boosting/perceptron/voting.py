@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils import assert_all_finite
 
 from boostbound.boosting.interface import Array, Flags
 from boostbound.boosting.jit import helper, kernel
-from boostbound.boosting.perceptron.rows import DOUBLE_ROUNDING, SINGLE_ROUNDING
+from boostbound.boosting.perceptron.rows import DOUBLE_ROUNDING, SINGLE_ROUNDING, largest_size
 
-_VOTERS_AT_ONCE, _CELLS_AT_ONCE = 64, 2**15
+_VOTERS_AT_ONCE, _CELLS_AT_ONCE = 64, 2**16
 _UNDERFLOW = 1e-35
 
 
@@ -27,8 +28,11 @@ class Hyperplane(NamedTuple):
 
 
 class Hyperplanes(list[Hyperplane]):
+    """They refuse NaN and infinity themselves: a separate pass would cost as much as voting."""
+
     def votes(self, X: Any) -> Iterator[Flags]:
-        if not isinstance(X, np.ndarray) or len(self) == 1:
+        if not isinstance(X, np.ndarray):
+            assert_all_finite(X, input_name="X")
             yield from (plane.predict(X) for plane in self)
             return
         for first in range(0, len(self), _VOTERS_AT_ONCE):
@@ -58,9 +62,17 @@ def _vote_together(planes: list[Hyperplane], X: Array) -> tuple[Flags, Flags]:
     rows = max(64, _CELLS_AT_ONCE // max(X.shape[1], len(planes)))
     for start in range(0, len(X), rows):
         block = X[start : start + rows].astype(dtype, copy=False)
-        lengths = np.sqrt(np.einsum("ij,ij->i", block, block) + 1)
-        _read_votes(slopes @ block.T, coefs, sizes, lengths, votes, start, unclear)
+        longest = _longest_row(block.ravel("K"), X.shape[1])
+        if not longest < np.inf:
+            assert_all_finite(block, input_name="X")
+        _read_votes(slopes @ block.T, coefs, sizes, longest, votes, start, unclear)
     return votes, unclear
+
+
+@kernel
+def _longest_row(cells: Array, width: int) -> float:
+    """A bound on every row's length, with its 1 for the intercept. Not finite if a cell is not."""
+    return largest_size(cells) * np.sqrt(width) + 1
 
 
 @helper
@@ -74,7 +86,7 @@ def _read_votes(
     scores: Array,
     coefs: Array,
     sizes: Array,
-    lengths: Array,
+    longest: float,
     votes: Array,
     start: int,
     unclear: Flags,
@@ -82,10 +94,11 @@ def _read_votes(
     """Turn a block of scores (voter by row, without intercepts) into votes from row `start` on."""
     rounding = product_rounding(coefs.shape[1], scores.itemsize == 4)
     for voter in range(len(coefs)):
-        intercept, doubt, close = coefs[voter, -1], rounding * sizes[voter], False
+        intercept, close = coefs[voter, -1], False
+        doubt = rounding * sizes[voter] * longest + _UNDERFLOW
         out = votes[voter, start:]
-        for row in range(len(lengths)):
+        for row in range(scores.shape[1]):
             score = scores[voter, row] + intercept
-            close |= not abs(score) > doubt * lengths[row] + _UNDERFLOW
+            close |= not abs(score) > doubt
             out[row] = score > 0
         unclear[voter] |= close
