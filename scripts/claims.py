@@ -1,6 +1,6 @@
 """Test the claims."""
 
-from boostbound.job import Job, run
+from boostbound.job import Job
 from boostbound.render.spreadsheet import write_csv
 from boostbound.render.text_tables import claims_markdown
 from boostbound.study.claims import claims_table
@@ -12,7 +12,3 @@ def main(job: Job) -> None:
     claims = claims_table(roles, job.settings["delta"])
     write_csv(claims, job.outputs[0])
     job.outputs[1].write_text(claims_markdown(claims), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    run(main)

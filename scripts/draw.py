@@ -5,7 +5,7 @@ import pandas as pd
 
 from boostbound.data.generators import Generator
 from boostbound.files import read_json
-from boostbound.job import Job, run
+from boostbound.job import Job
 from boostbound.render.spreadsheet import write_csv
 
 
@@ -15,7 +15,3 @@ def main(job: Job) -> None:
     table = pd.DataFrame(np.vstack([split.X_train, split.X_test])).add_prefix("x")
     labels = np.concatenate([split.y_train, split.y_test]).astype(int)
     write_csv(table.assign(label=labels, half=["train"] * m + ["test"] * m), job.outputs[0])
-
-
-if __name__ == "__main__":
-    run(main)

@@ -3,7 +3,7 @@
 from boostbound.data.preparation import prepare
 from boostbound.data.source import content_digest
 from boostbound.errors import UserError
-from boostbound.job import Job, run
+from boostbound.job import Job
 
 
 def main(job: Job) -> None:
@@ -12,7 +12,3 @@ def main(job: Job) -> None:
     if source and content_digest(source) != job.settings["sha256"]:
         raise UserError(f"{source} changed while the workflow was running. Run it again.")
     prepared.save(job.outputs[0])
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from boostbound.job import Job, run
+from boostbound.job import Job
 
 
 def main(job: Job) -> None:
@@ -13,7 +13,3 @@ def main(job: Job) -> None:
     for path in unused:
         path.unlink()
     print(f"Removed {len(unused)} files, {size / 1e6:.1f} MB.")
-
-
-if __name__ == "__main__":
-    run(main)

@@ -3,12 +3,8 @@
 from boostbound.data.prepared import Prepared
 from boostbound.data.ranking import rank_features
 from boostbound.files import write_json
-from boostbound.job import Job, run
+from boostbound.job import Job
 
 
 def main(job: Job) -> None:
     write_json(job.outputs[0], rank_features(Prepared.load(job.input("table")), **job.settings))
-
-
-if __name__ == "__main__":
-    run(main)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from boostbound.files import read_json
-from boostbound.job import Job, run
+from boostbound.job import Job
 from boostbound.render import style
 from boostbound.render.figures import ranking_figure
 from boostbound.render.spreadsheet import write_csv
@@ -16,7 +16,3 @@ def main(job: Job) -> None:
     style.save(ranking_figure(job.settings["dataset"], ranking), pictures)
     ranks = {"rank": range(1, len(ranking["feature"]) + 1)}
     write_csv(pd.DataFrame(ranks | ranking).drop(columns="place"), table)
-
-
-if __name__ == "__main__":
-    run(main)

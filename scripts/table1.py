@@ -1,6 +1,6 @@
 """Write the paper's Table 1."""
 
-from boostbound.job import Job, run
+from boostbound.job import Job
 from boostbound.render import text_tables
 from boostbound.render.spreadsheet import write_csv
 from boostbound.study.results import Results
@@ -15,7 +15,3 @@ def main(job: Job) -> None:
     text = f"{text_tables.markdown(cells)}\n{text_tables.markdown_text(caption)}\n"
     markdown.write_text(text, encoding="utf-8")
     latex.write_text(text_tables.latex(cells, caption.removeprefix("Table 1. ")), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    run(main)

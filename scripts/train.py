@@ -4,7 +4,7 @@ from itertools import product
 
 from threadpoolctl import threadpool_limits
 
-from boostbound.job import Job, run
+from boostbound.job import Job
 from boostbound.study.fitting import Fitter, open_source
 from boostbound.study.records import write_block
 
@@ -19,7 +19,3 @@ def main(job: Job) -> None:
             fitter.fit(m, d, repeat, settings["test_size"] or m).record for repeat, d, m in points
         ]
     write_block(job.outputs[0], records)
-
-
-if __name__ == "__main__":
-    run(main)

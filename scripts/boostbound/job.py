@@ -39,20 +39,20 @@ def is_current(outputs: Iterable[str], key: str) -> bool:
     )
 
 
-def run(work: Callable[[Job], None]) -> None:
-    """Do the job whose ticket is named on the command line."""
-    ticket = read_json(Path(sys.argv[1]))
+def run(work: Callable[[Job], None], script: Path, ticket_path: Path) -> None:
+    """Do one job. `work` is the function of `script` that makes its outputs."""
+    ticket = read_json(ticket_path)
     try:
-        _check_environment(ticket)
+        _check_environment(ticket, script)
         _check_inputs(ticket)
         _write_outputs(ticket, work)
     except (UserError, OSError) as error:
         sys.exit(f"boostbound: {error}")
 
 
-def _check_environment(ticket: dict[str, Any]) -> None:
+def _check_environment(ticket: dict[str, Any], script: Path) -> None:
     """A result must not be filed under the key of other code than made it."""
-    if ticket["code"] != code_digest(Path(sys.argv[0]).resolve()):
+    if ticket["code"] != code_digest(script):
         raise UserError("The code changed while the workflow was running. Run it again.")
     for package, planned in ticket["versions"].items():
         if installed_version(package) != planned:

@@ -71,7 +71,7 @@ def test_damaged_stored_fits_are_rebuilt(project, built):
 def test_a_job_refuses_an_input_that_was_damaged_after_planning(project):
     (project.folder / FITS).unlink()
     output = project.run(FITS, "--dry-run", "--printshellcmds")
-    command = next(line for line in output.splitlines() if "gather.py" in line)
+    command = next(line for line in output.splitlines() if "start.py gather" in line)
     for path in project.results.glob("store/fits/*.parquet"):
         path.write_bytes(path.read_bytes()[:-1])
     job = subprocess.run(

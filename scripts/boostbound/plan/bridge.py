@@ -34,7 +34,7 @@ class Command:
     script: str
 
     def __str__(self) -> str:
-        return shlex.join([self.python, str(SCRIPTS / f"{self.script}.py")])
+        return shlex.join([self.python, str(SCRIPTS / "start.py"), self.script])
 
 
 class Bridge:

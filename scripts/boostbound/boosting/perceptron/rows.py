@@ -72,7 +72,7 @@ def norm(values: Array, start: int, count: int) -> float:
 @helper
 def largest_size(values: Array) -> float:
     """The largest absolute value, or NaN. A maximum is vectorised over bits, not over floats."""
-    largest = 0
+    largest: Any = 0
     for j in range(len(values)):
         largest = max(largest, np.float64(abs(values[j])).view(np.int64))
     return np.int64(largest).view(np.float64)
@@ -112,7 +112,7 @@ def score_rounding(sample: Sample) -> float:
 
 @helper
 def move(coef: Floats, j: int, values: Any, weight: Any) -> Any:
-    """Update a vector of coefficients, rounding the product and then the sum as scikit-learn does."""
+    """Update some coefficients, rounding the product and then the sum as scikit-learn does."""
     moved = load(coef, j, weight) + values * weight
     store(coef, j, moved)
     return moved
