@@ -49,7 +49,7 @@ VIEWS = {
     "margins": View(
         ("m", "d", "rounds"),
         ("margins",),
-        ("margins", "margin_terms"),
+        ("fits", "margins", "margin_terms"),
         "training margins and their certificate",
         "The distribution of the training margins as rounds are added, and the margin certificate "
         "with its two parts at each rho of its grid.",
@@ -66,7 +66,7 @@ VIEWS = {
     "coverage": View(
         ("m", "d"),
         ("certificates", "true_error"),
-        ("coverage",),
+        ("fits", "coverage"),
         "how often each curve is wrong",
         "How often each curve lay below the true error over independent draws, with a 95% binomial "
         "interval. A certificate may do so in at most a share delta of the draws.",

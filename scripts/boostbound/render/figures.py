@@ -63,7 +63,7 @@ def ranking_figure(dataset: str, ranking: Mapping[str, list[Any]]) -> Figure:
     short = [name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…" for name in names]
     axes.set_yticks(range(len(names)), [" ".join(name.split()) for name in short])
     axes.set_xlabel("Random-forest importance on the training half")
-    style.heading(
-        figure, f"{dataset}: the best {len(names)} of {len(ranking['feature'])} features", []
-    )
+    total = len(ranking["feature"])
+    shown = f"the best {len(names)} of {total:,}" if total > len(names) else "all"
+    style.heading(figure, f"{dataset}: {shown} features", [])
     return figure

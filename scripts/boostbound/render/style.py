@@ -59,6 +59,11 @@ def log_scale(axes: Axes, which: str) -> None:
     axis.set_minor_formatter(ticker.NullFormatter())
 
 
+def count_ticks(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=True))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
 def shared_legend(figure: Figure, columns: int = 3) -> None:
     """One legend below the panels, where it hides no data."""
     entries: dict[str, Any] = {}

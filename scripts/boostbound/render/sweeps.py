@@ -51,12 +51,10 @@ def draw_gap(results: Results, panels: Sequence[Axes], first_colour: int = 0) ->
             axes.plot(line, "--", color=style.DARK, label=name)
         _shade_small_samples(axes, requested, axis)
         if requested["dataset"].iloc[0] in settings["tables"] and len(fits):
-            last = fits[fits[axis] == fits[axis].max()]
-            label += (
-                f"\nAt the largest {axis}: test error {last['test_error'].mean():.2%}, "
-                f"constant answer {last['baseline_error'].mean():.2%}"
-            )
+            own, constant = fits[["test_error", "baseline_error"]].mean()
+            label += f"\nMean test error {own:.2%}, constant answer {constant:.2%}"
         axes.set(title=label, xlabel=style.AXIS_NAMES[axis], ylabel=GAP)
+        style.count_ticks(axes)
 
 
 def _shade_small_samples(axes: Axes, fits: pd.DataFrame, axis: str) -> None:
@@ -101,9 +99,9 @@ def draw_errors(results: Results, panels: Sequence[Axes]) -> None:
         axes.set(title=label, xlabel=style.AXIS_NAMES[axis], ylabel="Error")
         if errors.empty:
             continue
-        look = (
-            {"marker": "o", "ms": 3} if len(errors) <= 40 else {"lw": 1 if axis != "round" else 1.5}
-        )
+        look: dict[str, Any] = {"marker": "o", "ms": 3} if len(errors) <= 40 else {}
+        if axis != "round" and len(errors) > 200:  # a line through so many fits is a smear
+            look = {"marker": ".", "ms": 2, "ls": "", "alpha": 0.6}
         for column, name, colour in (
             ("train_error", "Training error", style.BLUE),
             ("test_error", "Test error", style.GREEN),
@@ -112,6 +110,9 @@ def draw_errors(results: Results, panels: Sequence[Axes]) -> None:
             axes.plot(mean, color=colour, label=name, **look)
             band = (mean - spread).clip(lower=0), mean + spread
             axes.fill_between(errors.index, *band, color=colour, alpha=0.15, lw=0)
+        if errors["test_error_sd"].notna().any():
+            name = "± one standard deviation"
+            axes.fill_between([], [], color=style.GREY, alpha=0.3, lw=0, label=name)
         if values["dataset"] in results.settings["tables"]:
             axes.plot(errors["baseline_error"], ":", color=style.DARK, label="Constant answer")
         if axis == "round":
@@ -120,4 +121,4 @@ def draw_errors(results: Results, panels: Sequence[Axes]) -> None:
         elif len(errors) > 2 and errors.index[-1] > 20 * errors.index[0] and len(errors) <= 40:
             style.log_scale(axes, "x")
         if axes.get_xscale() == "linear":
-            axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+            style.count_ticks(axes)

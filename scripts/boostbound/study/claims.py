@@ -85,7 +85,7 @@ def _claims(delta: float) -> Iterator[Claim]:
             f"theorem_{name}",
             "paper",
             f"On {data} data, the margin bound, correctly applied, holds in {level} of cases.",
-            f"{rule} It is vacuous if it holds only because most of its values are 1 or more.",
+            f"{rule} It holds vacuously if that share is reached and most values are 1 or more.",
             roles,
             _curve("margin", delta),
         )
