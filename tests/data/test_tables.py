@@ -72,6 +72,10 @@ VARIANTS = {
     "upper.csv": CLEAN.upper(),
     "mixed-labels.csv": CLEAN.replace("Yes", " YES", 20).replace("Yes", "yes", 20),
     "numeric-labels.csv": CLEAN.replace("Yes", "1.0", 20).replace("Yes", "1").replace("No", "0"),
+    "full-width.csv": with_column(
+        "age", lambda age: "".join(chr(ord(digit) + 0xFEE0) for digit in str(age))
+    ).to_csv(index=False),
+    "day-numbers.csv": TABLE.assign(joined=45_000 + np.arange(200) * 7 % 90).to_csv(index=False),
     "index.csv": TABLE.to_csv(),
     "row-numbers.csv": TABLE.assign(n=range(1, 201)).to_csv(index=False),
     "joined.csv": TABLE[:90].to_csv(index=False) + TABLE[90:].to_csv(index=False),

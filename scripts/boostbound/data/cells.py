@@ -26,7 +26,8 @@ _DATE = rf"(?:[a-z]{{3,9}}, )?(?:{_DAY})(?:[t ,]+{_TIME})?|{_TIME}"
 def distinct(column: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
     """Each row's place among the column's values, which ignore letter case and spacing."""
     codes, spellings = pd.factorize(column)
-    plain = pd.Series(spellings, dtype="str").str.lower().str.replace(r"\s+", " ", regex=True)
+    plain = pd.Series(spellings, dtype="str").str.normalize("NFKC")  # full-width digits and such
+    plain = plain.str.lower().str.replace(r"\s+", " ", regex=True)
     merged, values = pd.factorize(plain)
     return merged[codes], pd.Series(values, dtype="str")
 

@@ -19,6 +19,9 @@ _SUBJECTS += "|student|employee|household|animal|speaker"
 _SUBJECT_NAME = re.compile(rf"({_SUBJECTS}) ?(id|no|nr|num|nbr|number|code|key|name)?")
 _ID_NAME = re.compile(r"(.* )?(id|uuid|guid|identifier|mrn|ssn|e ?mail)|id (no|number|code)")
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|dob)|date (of|.*ed)( .*)?")
+_EVENTS = "born|joined|created|updated|opened|closed|started|ended|registered|admitted|hired"
+_EVENT_NAME = re.compile(rf"(.* )?({_EVENTS}|at|on|since|day|time|start|end)")
+_DAY_NUMBERS = 10_959, 54_789  # a spreadsheet's numbers for the days of 1930 to 2049
 _INDEX_NAME = re.compile(r"unnamed \d+|index level \d+|row ?names?|row (no|num|number)")
 _CODE = r"[a-z]{1,8}[-_ #]?\d{2,}|[0-9a-f-]{16,}|\S+@\S+"
 
@@ -91,9 +94,7 @@ def _classify(text: _Text, decimal: str | None) -> Column:
     numbers = text.numbers[decimal or "."]
     parsed = ~np.isnan(numbers)
     numeric = text.share(parsed) == 1 or (text.share(parsed) >= 0.8 and parsed.sum() > 10)
-    if (count > _FEW and _DATE_NAME.fullmatch(words)) or (
-        not numeric and text.share(are_dates(text.values)) >= 0.9
-    ):
+    if _is_date(text, count, numbers[parsed] if numeric else None):
         return Column(name, LEFT_OUT, "a date or time")
 
     whole = numeric and bool((numbers[parsed] % 1 == 0).all())
@@ -107,6 +108,16 @@ def _classify(text: _Text, decimal: str | None) -> Column:
         return Column(name, LEFT_OUT, "free text or an identifier: most values are different")
     check_limit(count, "categories", f"The column {name!r}", "Leave it out with --drop.")
     return Column(name, TEXT, f"{count:,} categories", blanks=blanks, values=text.categories())
+
+
+def _is_date(text: _Text, count: int, numbers: Any) -> bool:
+    words = _words(text.name)
+    if count > _FEW and _DATE_NAME.fullmatch(words):
+        return True
+    if numbers is None:
+        return text.share(are_dates(text.values)) >= 0.9
+    like_days = (numbers >= _DAY_NUMBERS[0]) & (numbers <= _DAY_NUMBERS[1])
+    return count > _FEW and bool(like_days.all() and _EVENT_NAME.fullmatch(words))
 
 
 def _is_identifier(text: _Text, count: int, numeric: bool, whole: bool) -> bool:

@@ -109,7 +109,9 @@ def _delimited(
         text = io.TextIOWrapper(stream, encoding)
         lines = list(islice(_without_mark(text), _HEADER_WITHIN))
         if any("\0" in line for line in lines):
-            raise UnicodeError
+            raise UserError(
+                f"{path} holds NUL characters. If it is UTF-16 text, say so with --encoding utf-16."
+            )
         readings = {mark: list(_csv_rows(lines, mark)) for mark in _SEPARATORS}
         headers = {
             mark: (number, rows[number])
