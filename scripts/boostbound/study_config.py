@@ -36,10 +36,10 @@ def write_study_config(folder: Path, file: Path, reading: dict[str, Any], learne
     try:
         inventory.check_learner(settings.experiments["trial"].series()[0].learner)
         facts = inventory.table("table")
-    except UserError:
+    except UserError as error:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
-        raise
+        raise UserError(str(error).removeprefix("datasets.table: ")) from None
     assert facts
     if file.resolve().is_relative_to(folder.resolve().parent):  # so that both can move together
         dataset["path"] = os.path.relpath(file.parent.resolve() / file.name, folder.resolve())

@@ -55,8 +55,8 @@ def _guarantees(results: Results) -> list[str]:
     if "informative" in results.tables:
         for label, rows in results.series("informative"):
             last = rows.iloc[0]
-            lines.append(f"{label}, at {results.sweep} = {last[f'last_{results.sweep}']:,}: ")
-            lines[-1] += _guarantee(rows.set_index("bound"))
+            where = f"{label}, at {results.sweep} = {last[f'last_{results.sweep}']:,}"
+            lines.append(f"{where}, as means over the repeats: {_guarantee(rows)}")
     if "coverage" in results.tables:
         tested = results.tables["coverage"].query("certified")
         failed = int((~tested["passes"].astype(bool)).sum())
@@ -68,7 +68,7 @@ def _guarantees(results: Results) -> list[str]:
 
 
 def _guarantee(rows: pd.DataFrame) -> str:
-    best, occam = rows.loc["best"], rows.loc["occam"]
+    best, occam = (rows.set_index("bound").loc[name] for name in ("best", "occam"))
     if pd.isna(best["value"]):
         return "no model could be fitted."
     text = (
@@ -85,11 +85,13 @@ def _guarantee(rows: pd.DataFrame) -> str:
 
 
 def _experiment(results: Results) -> dict[str, Any]:
-    tables = {"Fits by series": _fits_by_series(results)}
+    tables = {"The fits": _fits_by_series(results)}
     if "informative" in results.tables:
         tables["Certificates, as means over the repeats"] = _certificates(results)
     if "coverage" in results.tables:
         tables["Draws in which a curve lay below the true error"] = _coverage(results)
+    if len(results.settings["series"]) == 1:  # the figures' titles name it
+        tables = {caption: cells.drop(columns="Series") for caption, cells in tables.items()}
     return {**results.settings, "shown_tables": tables}
 
 

@@ -104,7 +104,7 @@ def _fewer_features(fits: pd.DataFrame, rows: float) -> str:
     if whole - errors.min() > radius:
         judged, d = "Fewer features would probably help", errors.idxmin()
     elif (as_good := errors.iloc[:-1][errors.iloc[:-1] <= whole + radius]).size:
-        judged, d = "Fewer features do no clearly better, but about as well", as_good.index[0]
+        judged, d = "Fewer features do about as well", as_good.index[0]
     else:
         judged, d = "Fewer features would hurt", errors.index[-2]
     return (
