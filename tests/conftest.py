@@ -1,4 +1,6 @@
+import fcntl
 import os
+import pickle
 from pathlib import Path
 
 import pytest
@@ -36,9 +38,19 @@ def heart(heart_zip):
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    """The quick study and one table of a user's, built once. Tests only read it."""
-    project = Project(tmp_path_factory.mktemp("built") / "a study")
+def built(tmp_path_factory, worker_id):
+    """The quick study and one table of a user's, built once for all workers. Tests only read it."""
+    own = tmp_path_factory.getbasetemp()
+    saved = (own if worker_id == "master" else own.parent) / "built.pickle"
+    with saved.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not saved.exists():
+            saved.write_bytes(pickle.dumps(build(saved.with_name("a study"))))
+    return pickle.loads(saved.read_bytes())
+
+
+def build(folder):
+    project = Project(folder)
     people(400).to_csv(project.folder / "people.csv", index=False)
     project.config |= {
         "datasets": {"people": {"path": "people.csv", "label": "bought"}},
