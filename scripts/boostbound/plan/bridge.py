@@ -76,7 +76,7 @@ class Bridge:
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
-        except UserError as error:
+        except (UserError, OSError) as error:
             self._missing.clear()
             # Snakemake wraps an ordinary exception in a traceback, and drops an exit's message.
             atexit.register(print, f"boostbound: {error}", file=sys.stderr)
@@ -121,7 +121,11 @@ class Bridge:
         return inputs
 
     def stored_inputs(self, pattern: str) -> Callable[[Any], dict[str, Any]]:
-        return lambda wildcards: self._inputs(self._stored(pattern, wildcards), stored=True)
+        def inputs(wildcards: Any) -> dict[str, Any]:
+            with self._plain_errors():
+                return self._inputs(self._stored(pattern, wildcards), stored=True)
+
+        return inputs
 
     def memory_mb(self, pattern: str) -> Callable[..., int]:
         def memory_mb(wildcards: Any, attempt: int) -> int:
@@ -189,7 +193,7 @@ class Bridge:
         # A cluster job is asked for one stored result, and needs no plan to make it.
         if ticket := self._office.recall(output):
             return ticket
-        raise SystemExit(f"boostbound: these settings do not make {output}.")
+        raise UserError(f"These settings do not make {output}.")
 
     def _inputs(self, ticket: Issued, stored: bool) -> dict[str, Any]:
         files = [path for paths in ticket.content["inputs"].values() for path in paths]
