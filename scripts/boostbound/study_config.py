@@ -24,7 +24,6 @@ def write_study_config(folder: Path, file: Path, reading: dict[str, Any], learne
         raise UserError(f"There is no file {file}.")
     dataset = {"path": str(file.absolute()), **reading}
     trial = {"dataset": "table", "learner": learner, "sweep": "m", "m": 1}
-    settings = load_settings({"datasets": {"table": dataset}, "experiments": {"trial": trial}})
     path = folder / CONFIG
     if path.exists() and not _is_sealed(path.read_text("utf-8", "replace")):
         raise UserError(
@@ -32,14 +31,18 @@ def write_study_config(folder: Path, file: Path, reading: dict[str, Any], learne
             f"{folder}`, or choose another folder with --out."
         )
     # The workflow finds these notes, and so does not read the table again to plan.
-    inventory, is_new = Inventory(settings, folder / NOTES), not folder.exists()
+    is_new = not folder.exists()
     try:
+        settings = load_settings({"datasets": {"table": dataset}, "experiments": {"trial": trial}})
+        inventory = Inventory(settings, folder / NOTES)
         inventory.check_learner(settings.experiments["trial"].series()[0].learner)
         facts = inventory.table("table")
     except UserError as error:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
-        raise UserError(str(error).removeprefix("datasets.table: ")) from None
+        # The user gave options, and has not seen these names.
+        message = str(error).replace("experiments.trial.", "--")
+        raise UserError(message.removeprefix("datasets.table: ")) from None
     assert facts
     if file.resolve().is_relative_to(folder.resolve().parent):  # so that both can move together
         dataset["path"] = os.path.relpath(file.parent.resolve() / file.name, folder.resolve())

@@ -35,8 +35,10 @@ def distinct(column: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
 def to_numbers(values: pd.Series, decimal: str) -> NDArray[np.float64]:
     """Lower-case text as numbers, with NaN for all that is none under this decimal mark."""
     thousands = "," if decimal == "." else "."
-    text = values.str.replace(_SYMBOLS, "", regex=True).str.replace("−", "-")
-    text = text.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)  # as accountants write
+    text = values
+    if not values.str.fullmatch("-?[0-9.,]*").all():  # most columns need no cleaning
+        text = text.str.replace(_SYMBOLS, "", regex=True).str.replace("−", "-")
+        text = text.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)  # accountants' minus
     text = text.where(text.str.fullmatch(_NUMBER.format(thousands, decimal)))
     text = text.str.replace(thousands, "").str.replace(decimal, ".").str.removeprefix("+")
     numbers = text.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
