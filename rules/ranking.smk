@@ -14,6 +14,7 @@ rule rank:
     priority: FIRST // 10
     conda:
         ENVIRONMENT
+    threads: BRIDGE.threads(RANKING)
     resources:
         mem_mb=BRIDGE.memory_mb(RANKING),
         runtime=BRIDGE.minutes(RANKING),

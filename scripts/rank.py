@@ -1,5 +1,7 @@
 """Rank a table's features."""
 
+import os
+
 from boostbound.data.prepared import Prepared
 from boostbound.data.ranking import rank_features
 from boostbound.files import write_json
@@ -7,4 +9,6 @@ from boostbound.job import Job
 
 
 def main(job: Job) -> None:
-    write_json(job.outputs[0], rank_features(Prepared.load(job.input("table")), **job.settings))
+    threads = int(os.environ.get("OMP_NUM_THREADS", 1))  # Snakemake sets it to the job's
+    ranking = rank_features(Prepared.load(job.input("table")), **job.settings, threads=threads)
+    write_json(job.outputs[0], ranking)

@@ -14,6 +14,7 @@ from typing import Any
 
 from boostbound.config.loading import load_settings
 from boostbound.errors import UserError
+from boostbound.plan.blocks import BLOCK_SECONDS
 from boostbound.plan.inventory import NOTES, Inventory
 from boostbound.plan.overview import Plan
 from boostbound.plan.store import StorePlan
@@ -140,6 +141,15 @@ class Bridge:
             return math.ceil(3 + 5 * seconds / 60) * 2 ** (attempt - 1)
 
         return minutes
+
+    def threads(self, pattern: str) -> Callable[[Any], int]:
+        """Several for a job so long that the other cores would be left waiting for it."""
+
+        def threads(wildcards: Any) -> int:
+            seconds = self._stored(pattern, wildcards).content["seconds"]
+            return 4 if seconds > BLOCK_SECONDS else 1
+
+        return threads
 
     def priority(self, pattern: str) -> Callable[[Any], float]:
         """Figure 1 first. Then the longest, so that short jobs fill the cores at the end."""
