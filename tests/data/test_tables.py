@@ -170,6 +170,25 @@ def test_labels(read):
     assert 0.2 < ordered.y_train[:40].mean() < 0.7
 
 
+@pytest.mark.parametrize("value", ["Straße", "ΝΑΙΣ", "是（确诊）", "5 m²"])
+def test_the_positive_value_is_matched_as_the_cells_are(read, value):
+    table = read(TABLE.replace({"Yes": value}), positive=f" {value}").description
+    assert table["classes"] == ("No", value)
+    assert table["positives"] == (TABLE["bought"] == "Yes").sum()
+
+
+def test_a_footnote_mark_is_no_digit(read):
+    table = TABLE.astype({"age": "str"})
+    table.loc[0, "age"] = "45²"
+    assert kinds(read(table))["age"] == ("number", "1 cells such as '45²' taken as blank")
+
+
+@pytest.mark.parametrize("name", ["finish_time", "steps per day"])
+def test_amounts_in_the_range_of_day_numbers_are_no_dates(read, name):
+    amounts = np.random.default_rng(0).integers(11_000, 25_000, 200)
+    assert kinds(read(TABLE.assign(**{name: amounts})))[name] == ("number", "")
+
+
 def test_columns_that_are_left_out_or_leak(read):
     rng, yes = np.random.default_rng(0), TABLE["bought"] == "Yes"
     prepared = read(

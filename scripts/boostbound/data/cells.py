@@ -9,6 +9,8 @@ UNKNOWN = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", "\\n", "
 BLANK = UNKNOWN | {"none", "-", "--", "–", "—", ".", "missing", "unknown", "inf", "-inf", "+inf"}
 BLANK |= {"#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"}
 
+# Only these, as Unicode's own normalisation would also make a digit of a footnote mark.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: " ", 0xA0: " "}
 _SYMBOLS = "[$€£¥₹₩₽¢%'’ \u00a0\u202f\u2009]|^(?:usd|eur|gbp|chf|r\\$)|(?:usd|eur|gbp|chf|kr|zł)$"
 _NUMBER = r"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{0}]\d{{2,3}})*[{0}]\d{{3}}|\d+)(?:[{1}]\d*)?|[{1}]\d+)(?:e[-+]?\d+)?"  # noqa: E501
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
@@ -26,7 +28,7 @@ _DATE = rf"(?:[a-z]{{3,9}}, )?(?:{_DAY})(?:[t ,]+{_TIME})?|{_TIME}"
 def distinct(column: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
     """Each row's place among the column's values, which ignore letter case and spacing."""
     codes, spellings = pd.factorize(column)
-    plain = pd.Series(spellings, dtype="str").str.normalize("NFKC")  # full-width digits and such
+    plain = pd.Series(spellings, dtype="str").str.translate(_FULL_WIDTH)
     plain = plain.str.lower().str.replace(r"\s+", " ", regex=True)
     merged, values = pd.factorize(plain)
     return merged[codes], pd.Series(values, dtype="str")

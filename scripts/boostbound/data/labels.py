@@ -7,7 +7,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from boostbound.data.cells import UNKNOWN, distinct, to_numbers
-from boostbound.data.reading import folded
 from boostbound.errors import UserError
 
 _YES = ("1", "yes", "true", "y", "t", "positive", "pos", "+")
@@ -37,7 +36,8 @@ def read_labels(column: pd.Series, positive: str | None) -> Labels:
     if len(counts) < 2:
         raise UserError(f"{subject} needs two values, but has {seen or 'none'}.")
     if positive is not None:
-        wanted = [_canonical(pd.Series([folded(positive)]))[0]]
+        _, typed = distinct(pd.Series([positive.strip()]))
+        wanted = [_canonical(typed)[0]]
         wanted += {"true": ["yes", "on"], "false": ["no", "off"]}.get(wanted[0], [])  # from YAML
         chosen = next((value for value in wanted if value in counts), None)
         if chosen is None:
