@@ -30,10 +30,10 @@ def write_study_config(folder: Path, file: Path, reading: dict[str, Any], learne
             f"{path} has been edited, so it was left as it is. Run it with `boostbound run -d "
             f"{folder}`, or choose another folder with --out."
         )
-    # The workflow finds these notes, and so does not read the table again to plan.
     is_new = not folder.exists()
     try:
         settings = load_settings({"datasets": {"table": dataset}, "experiments": {"trial": trial}})
+        # The workflow finds these notes, and so does not read the table again to plan.
         inventory = Inventory(settings, folder / NOTES)
         inventory.check_learner(settings.experiments["trial"].series()[0].learner)
         facts = inventory.table("table")

@@ -135,8 +135,8 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "ensemble_")
-        unchecked = not isinstance(self.ensemble_.voters, Hyperplanes)
-        return validate_data(self, X, reset=False, ensure_all_finite=unchecked, **_INPUT)
+        voters_check = isinstance(self.ensemble_.voters, Hyperplanes)
+        return validate_data(self, X, reset=False, ensure_all_finite=not voters_check, **_INPUT)
 
     def _classes(self, decision: Floats) -> Array:
         return self.classes_.take((decision > 0).view(np.int8))

@@ -50,7 +50,7 @@ class Bridge:
         ancient: Callable[[str], Any],
         await_download: Callable[..., Any] | None,
     ) -> None:
-        self._main_process, self._ancient = main_process, ancient
+        self._ancient = ancient
         self._await_download = await_download if main_process else None
         self._python = "python" if under_conda else sys.executable
         self._office = TicketOffice(NOTES / "tickets", writes=main_process)
