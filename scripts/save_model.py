@@ -14,7 +14,7 @@ def main(job: Job) -> None:
     aims, stored = Aims.from_settings(job.settings), read_json(job.input("fitted"))
     divided = Prepared.load(job.input("table")).for_model()
     if stored["scorer"]:
-        trained = Trained.from_data(stored, divided.encoder)
+        trained = Trained.from_data(stored, divided)
     else:  # its learner cannot be stored
         trained = train(divided, aims.recipe, aims.delta, threads=1)
     job.outputs[0].write_bytes(assess(trained, divided, aims).to_json(stored["scorer"]))

@@ -14,7 +14,7 @@ _HOMES = {
     "certified_model": "boostbound.study.folder",
     "certify": "boostbound.promise.certify",
     "fit": "boostbound.promise.fitting",
-    "load": "boostbound.promise.model",
+    "load": "boostbound.promise.loading",
     "rounded_model": "boostbound.promise.certify",
 }
 __all__ = list(_HOMES)

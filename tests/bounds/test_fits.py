@@ -100,7 +100,7 @@ def test_a_fit_without_a_model_keeps_its_rows():
 
 
 def test_the_coverage_check_catches_a_wrong_bound(monkeypatch):
-    from boostbound.bounds import binomial
+    from boostbound.bounds import held_out
     from boostbound.study.analyses import coverage_table
 
     fit = fitter("coverage", learner="stump", rounds=5).fit
@@ -112,6 +112,6 @@ def test_the_coverage_check_catches_a_wrong_bound(monkeypatch):
         return set(table.loc[~table["passes"].astype(bool), "bound"])
 
     assert failing() == set()
-    right = binomial.clopper_pearson
-    monkeypatch.setattr(binomial, "clopper_pearson", lambda k, n, delta: right(k, n, 6 * delta))
+    right = held_out.clopper_pearson
+    monkeypatch.setattr(held_out, "clopper_pearson", lambda k, n, delta: right(k, n, 6 * delta))
     assert failing() == {"test_set", "best"}

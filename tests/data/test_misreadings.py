@@ -219,12 +219,8 @@ MESSAGES = {
     "has a header": (CLEAN, {"label": 5, "header": False}, "Leave out --no-header"),
     "continuous": (CLEAN, {"label": "income"}, "continuous"),
     "ages": (CLEAN, {"label": "age"}, "continuous"),
-    "spellings": (
-        extra(np.where(YES, np.where(LATE, "tumour", "tumor"), "clear")),
-        {"label": "extra"},
-        "both 'tumor' and 'tumour'",
-    ),
-    "only unknown": (CLEAN.replace("No", "Unknown"), {}, "needs two values.*--text"),
+    "one class": (extra(np.where(YES, "AA", "Aa")), {"label": "extra"}, "two values.*--text"),
+    "infinite": (extra(np.where(LATE, np.inf, YES)), {"label": "extra"}, "infinite in 50 rows"),
     "day or month": (
         extra([f"{n % 12 + 1}/3/2024" for n in range(200)]),
         {"time": "extra"},
@@ -339,45 +335,33 @@ def test_time_may_be_a_plain_number(read):
     assert (column.kind, column.values.tolist()) == ("date", list(range(200)))
 
 
-@pytest.mark.parametrize("odd", ["Unknown", "not known", "TBD", "None", "-", "Yse", "yess", "N0"])
-@pytest.mark.parametrize("positive", [None, "yes"])
-def test_a_doubtful_label_is_left_out_and_counted(read, odd, positive):
-    table = read(TABLE.assign(bought=TABLE["bought"].mask(TABLE.index < 6, odd)), positive=positive)
-    assert table.labels.classes == ("No", "Yes")
-    assert table.labels.positive.tolist() == YES[6:].tolist()
-    ((reason, count),) = table.left_out_rows.items()
-    assert (odd.lower() in reason, count, table.rows_read) == (True, 6, 200)
-
-
 @pytest.mark.parametrize(
-    "classes",
+    ("written", "start"),
     [
-        ("not fire", "fire"),
-        ("nonsmoker", "smoker"),
-        ("tested_negative", "tested_positive"),
-        (False, True),
-        (0, 1),
-        (0.0, 1.0),
-        ("0", "1"),
-        ("A", "A+", "A-"),
-        ("classA", "classB", "classC"),
-        ("atypical", "none", "typical"),
-        ("stage II", "stage III", "stage IV"),
-        (2, 10, 11),
+        ("2024Q2", "2024-04-01"),
+        ("2024-q4", "2024-10-01"),
+        ("Q3 2024", "2024-07-01"),
+        ("2024M03", "2024-03-01"),
+        ("03/2024", "2024-03-01"),
+        (202403, "2024-03-01"),
+        ("2021-W01", "2021-01-04"),
+        ("2020W53", "2020-12-28"),
+        ("Aug-62", "1962-08-01"),
+        ("Mar-13", "2013-03-01"),
+        ("13-Aug-41", "1941-08-13"),
+        ("25/12/55 10:30", "1955-12-25 10:30"),
     ],
 )
-def test_classes_come_back_as_they_went_in(classes):
-    codes = np.where(TABLE.index < 8, 0, 1 + TABLE.index % (len(classes) - 1))
-    labels = read_table(extra([classes[code] for code in codes]), Reading("extra")).labels
-    assert [(type(each), each) for each in labels.classes] == [
-        (type(each), each) for each in classes
-    ]
-    assert labels.codes.tolist() == codes.tolist()
+def test_parts_of_a_year_are_dates_and_no_year_is_in_the_future(written, start):
+    other = 202311 if isinstance(written, int) else "2001-01-01"
+    table = read_table(extra([other, *[written] * 199], "period"), Reading("bought"))
+    assert table.column("period").values[1] == pd.Timestamp(start).timestamp()
 
 
-def test_labels_of_a_text_file_are_integers_if_they_all_are(read):
-    assert repr(read(extra(YES * 1.0), label="extra").labels.classes) == "(0, 1)"
-    assert read(extra(TABLE.index % 3), label="extra", positive=2).labels.classes == ("not 2", 2)
+def test_a_column_under_text_keeps_its_letter_case(read):
+    table = extra(np.resize(["AA", "Aa", "aa"], 200))
+    assert list(read(table, text="extra").column("extra").values[:3]) == ["AA", "Aa", "aa"]
+    assert read(table).describe()["merged"] == {"extra": ["AA", "Aa", "aa"]}
 
 
 @pytest.mark.parametrize(

@@ -120,12 +120,12 @@ def test_new_labelled_rows_are_read_as_the_training_rows_were():
     frame = awkward(2)
     table, encoder, X = fitted(frame)
     # On their own, the first ten dates do not show which part is the day.
-    new = frame[:10].assign(bought=["Unknown", None, "Yse", *(frame["bought"][3:10] == "Yes")])
+    new = frame[:10].assign(bought=["Unknown", None, "NA", *(frame["bought"][3:10] == "Yes")])
     got = read_labelled(new, READING, encoder, table.labels.rule, [table.column("day").recipe()])
     np.testing.assert_array_equal(got.X, X[3:10])
     np.testing.assert_array_equal(got.codes, table.labels.codes[3:10])
     np.testing.assert_array_equal(got.columns["day"].values, table.column("day").values[3:10])
-    assert list(got.left_out_rows.values()) == [1, 1, 1]
+    assert list(got.left_out_rows.values()) == [1, 2]
     with pytest.raises(UserError, match="'maybe' in 10 rows"):
         read_labelled(new.assign(bought="maybe"), READING, encoder, table.labels.rule)
 

@@ -43,8 +43,7 @@ def problem_of(table, threads=1, share=0.0, **options):
     rows = read_table(table, Reading("label", **options), None)
     divided = divide(rows, find_units(rows, independent=True, seed=0, **options), share, 0)
     sides = divided.encoded()
-    weights = divided.partition.weights[divided.partition.train]
-    return Problem(sides.X_train, sides.y_train, weights, divided, 0, threads)
+    return Problem(sides.X_train, sides.y_train, np.ones(len(sides.y_train)), divided, 0, threads)
 
 
 @pytest.fixture(scope="module")

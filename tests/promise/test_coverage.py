@@ -9,6 +9,8 @@ from scipy import stats
 
 import boostbound
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
 
 def rare(rng, rows):
     sick = rng.random(rows) < 0.02
@@ -26,7 +28,8 @@ def visits(rng, subjects, most=8):
 
 FAMILIES = {
     "rare": (lambda rng: rare(rng, 6500), lambda rng: rare(rng, 100_000)),
-    "subjects": (lambda rng: visits(rng, 220), lambda rng: visits(rng, 30_000, 1)),
+    "subjects": (lambda rng: visits(rng, 400), lambda rng: visits(rng, 15_000)),
+    "single": (lambda rng: visits(rng, 220, 1), lambda rng: visits(rng, 30_000, 1)),
 }
 
 
@@ -49,7 +52,8 @@ def measured(sick, said):
         ("rare", {"learner": "stump", "recall": 0.9}),
         ("subjects", {"learner": "stump"}),
         ("subjects", {"learner": "stump", "recall": 0.9}),
-        ("subjects", {"learner": "scorecard", "test": 0}),
+        ("subjects", {"learner": "scorecard"}),
+        ("single", {"learner": "scorecard", "test": 0}),
     ],
     ids=str,
 )

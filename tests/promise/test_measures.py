@@ -11,9 +11,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import boostbound
+from boostbound.bounds.held_out import HeldOutRows
 from boostbound.errors import UserError
 from boostbound.promise.calibration import Calibration, reliability
-from boostbound.promise.measures import confusion, promises, threshold_for_recall
+from boostbound.promise.measures import promises, threshold_for_recall
 from harness import people
 
 
@@ -40,9 +41,9 @@ def test_every_promise_covers_the_truth_and_the_recall_seen_does_not(mix, rows, 
     for _ in range(500):
         y = rng.random(rows) < mix
         scores = rng.normal(2 * y)
-        threshold = threshold_for_recall(scores[y], recall, 0.05) if recall else None
+        threshold = threshold_for_recall(scores, y, HeldOutRows(), recall, 0.05) if recall else None
         cut = threshold.value if threshold else 1.2
-        table = promises(confusion(y, scores > cut, 2), [0, 1], 0.05, threshold)
+        table = promises(y, scores > cut, [0, 1], 0.05, threshold=threshold)
         truth = table["measure"].map(true_rates(cut, mix))
         broken.append(np.where(table["side"] == "upper", 1, -1) * (truth - table["limit"]) > 0)
         naive.append(truth[1] < table["estimate"][1])
@@ -51,10 +52,35 @@ def test_every_promise_covers_the_truth_and_the_recall_seen_does_not(mix, rows, 
     assert not covers(naive)
 
 
+@pytest.mark.parametrize("draws", [150, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("recall", [None, 0.8])
+def test_every_promise_covers_the_truth_where_a_groups_rows_score_alike(recall, draws):
+    rng, broken, naive = np.random.default_rng(0), [], []
+    training = [rng.normal(mean, size=500) for mean in (0, 2)]
+    for _ in range(draws):
+        groups = np.repeat(np.arange(250), rng.integers(1, 11, 250))
+        y = (rng.random(250) < 0.4)[groups]
+        scores = 2 * y + 0.96 * rng.normal(size=250)[groups] + 0.28 * rng.normal(size=len(y))
+        for held_out, found in ((HeldOutRows(groups, 10), broken), (HeldOutRows(), naive)):
+            threshold = recall and threshold_for_recall(scores, y, held_out, recall, 0.05, training)
+            cut = threshold.value if threshold else 1.2
+            table = promises(y, scores > cut, [0, 1], 0.05, held_out, threshold)
+            truth = table["measure"].map(true_rates(cut, 0.4))
+            found.append(np.where(table["side"] == "upper", 1, -1) * (truth - table["limit"]) > 0)
+            assert table["limit"][1] >= (recall or 0) - 1e-12
+    assert all(covers(each) for each in np.transpose(broken))
+    assert not covers(np.transpose(naive)[1])
+
+
 def test_too_few_positives_for_a_recall_says_how_many_would_do():
-    assert threshold_for_recall(np.arange(29.0), 0.9, 0.05).misses == 0
+    def threshold(positives):
+        scores = np.arange(float(positives))
+        return threshold_for_recall(scores, scores >= 0, HeldOutRows(), 0.9, 0.05)
+
+    assert threshold(29).misses == 0
+    assert threshold(300).misses == stats.binom.ppf(0.05, 300, 0.1) - 1
     with pytest.raises(UserError, match="takes 29 positives"):
-        threshold_for_recall(np.arange(28.0), 0.9, 0.05)
+        threshold(28)
 
 
 def test_any_fitted_classifier_gets_held_out_promises():

@@ -15,10 +15,9 @@ from sklearn.model_selection import train_test_split
 
 import boostbound
 from boostbound.errors import UserError
-from boostbound.promise.checking import check
 from harness import people
 
-pytestmark = pytest.mark.filterwarnings("ignore:Cells ")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 LEARNERS = ["stump", "tree3", "perceptron", "auto", "scorecard"]
 
 
@@ -106,7 +105,9 @@ def test_odd_cells_are_counted_and_a_missing_column_is_an_error(models):
     model = models["stump"][0]
     with pytest.warns(UserWarning) as caught:
         model.predict(NEW[:3].assign(age="old", city=["Oslo", "Lyon", None]))
-    assert [str(each.message).split(": ")[1] for each in caught] == ["3 in 'age'.", "1 in 'city'."]
+    unreadable, unseen, outside = (str(each.message) for each in caught)
+    assert unreadable.endswith("3 in 'age'.") and unseen.endswith("1 in 'city'.")
+    assert "does not cover 3 of 3 rows" in outside
     with pytest.raises(UserError, match="no column 'age'"):
         model.predict(NEW.drop(columns="age"))
     assert model.predict_proba(NEW[:0]).shape == (0, 2)
@@ -125,7 +126,7 @@ def test_saving_replaces_only_a_model_and_loading_trusts_nothing(models, tmp_pat
     for content, message in [
         (pickle.dumps(model), "no boostbound model"),
         (json.dumps(whole).encode()[:-50], "damaged"),
-        (json.dumps(whole | {"format_version": 2}).encode(), "newer"),
+        (json.dumps(whole | {"format_version": 3}).encode(), "newer"),
         (json.dumps(whole | {"calibration": []}).encode(), "damaged"),
         (json.dumps(whole | {"scorer": {"kind": "os.system"}}).encode(), "damaged"),
     ]:
@@ -177,7 +178,7 @@ def test_a_second_table_is_the_test_and_its_rows_of_known_units_are_left_out():
     described = model.facts["table"]
     assert (described["rows_on_neither_side"], described["test_units"]) == (2, 99)
     assert "test file" in model.reason
-    assert "2 rows" in model.reason
+    assert any("other side of the split: 2" in notice for notice in model.notices)
     assert boostbound.fit(table, "bought", test=table[:90], learner="stump").promise is None
 
 
@@ -191,25 +192,44 @@ def test_a_recall_moves_the_threshold_that_predict_uses():
         boostbound.fit(TABLE[:60], "bought", recall=0.9, learner="stump")
 
 
-def test_check_contradicts_a_promise_only_on_evidence(models):
-    model, fresh = models["tree3"][0], homes(2000, 4)
-    contradicted, lines = check(model, fresh)
-    assert not contradicted
-    assert "not contradicted" in lines[0]
-    assert "No column has shifted" in lines[1]
-    contradicted, lines = check(model, fresh.assign(bought=1 - fresh["bought"], income=5.0))
-    assert contradicted
-    assert "shifted most: 'income'" in lines[1]
+def test_a_certificate_for_one_row_of_each_group_says_so_and_is_never_the_promise():
+    table = TABLE.assign(patient=np.sqrt(np.arange(900) * 200).astype(int))
+    model = boostbound.fit(table, "bought", learner="stump", test=0.3)
+    rows = model.certificates.set_index("bound").query("certified")
+    assert set(rows.index[rows["reason"] == ""]) == {"test_set", "best"}
+    assert "one row of each group" in rows.loc["pac_bayes_tandem", "reason"]
+    assert model.promise == rows.loc["test_set", "value"]
+    assert np.sum(model.facts["confusion"]) == model.facts["table"]["test_rows"]
+    alone = boostbound.fit(table, "bought", learner="scorecard", test=0)
+    assert alone.promise is None
+    assert "one row of each group" in alone.reason
+    assert alone.certificates.set_index("bound").loc["occam", "certified"]
 
 
-def test_check_counts_units():
-    model = boostbound.fit(TABLE.assign(patient=np.arange(900) // 3), "bought", learner="stump")
-    one = NEW[:1].assign(patient=5000, bought=1 - model.predict(NEW[:1]))
-    contradicted, lines = check(model, pd.concat([one] * 50))
-    assert not contradicted
-    assert "1 of 1 units" in lines[0]
-    with pytest.raises(UserError, match="patient"):
-        check(model, NEW)
+@pytest.mark.parametrize("learner", ["auto", "stump", "scorecard"])
+def test_probabilities_are_those_of_rows_where_large_groups_are_seldom_positive(learner):
+    def months(customers, seed):
+        rng = np.random.default_rng(seed)
+        risk = rng.normal(size=customers)
+        stay = rng.geometric(stats.logistic.cdf(risk - 2.5))
+        who = np.repeat(np.arange(customers), stay.clip(max=24))
+        month = pd.Series(who).groupby(who).cumcount() + 1
+        columns = {"customer_id": who, "risk": risk[who], "calls": rng.normal(size=len(who))}
+        return pd.DataFrame(columns | {"left": month == stay[who]})
+
+    model, new = boostbound.fit(months(900, 0), "left", learner=learner), months(3000, 1)
+    assert model.predict_proba(new)[:, 1].mean() == pytest.approx(new["left"].mean(), abs=0.015)
+    assert (model.predict(new) != new["left"]).mean() < model.promise < 0.13
+
+
+def test_delta_pays_for_the_false_alarms_of_the_search():
+    def promise(delta, **options):
+        return boostbound.fit(TABLE, "bought", learner="stump", delta=delta, **options)
+
+    searched = promise(0.001)
+    assert searched.promise == promise(0.001 * 0.99 - 0.0001, independent=True).promise
+    assert promise(0.0001).promise is None
+    assert "delta must be at least 0.0002" in promise(0.0001).reason
 
 
 @pytest.mark.parametrize(

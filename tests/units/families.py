@@ -158,12 +158,6 @@ def name_alone_tells(rng):
 
 
 @together
-def name_and_labels_tell(rng):
-    unit = rng.integers(50, size=1000)
-    return draw(rng, 1000, offset=rng.normal(0, 2.5, 50)[unit]).assign(unit=unit, donor_id=unit)
-
-
-@together
 def nested(rng):
     table = scattered(rng, 60, 12)
     return mixed(rng, table.assign(session=np.arange(720) // 4, farm=table.unit))
@@ -486,6 +480,7 @@ def catalogue(name, spell, kinds=40, n=2000, traits=0):
 
 APART |= {
     "product_codes": catalogue("product_id", "AB-{:03}".format),
+    "donors_or_products": catalogue("donor_id", int, kinds=50, n=1000),
     "product_numbers": catalogue("product_id", int),
     "unnamed_category": catalogue("c", "c{}".format, kinds=100),
     "unnamed_integer_category": catalogue("c", int, n=700),
@@ -521,3 +516,10 @@ DRIFTS = {
     "class_mix": {"offset": lambda t: 5 * (t - 1), "strength": lambda t: 1},
     "four_classes_fading": {"strength": lambda t: 8 * (1 - t), "classes": 4},
 }
+
+
+def good_and_bad_days(rng, periods=60, rows=150, spread=0.9):
+    """No trend, but on some days the classes are harder to tell apart."""
+    day = np.arange(periods).repeat(rows)
+    table = draw(rng, len(day), strength=rng.lognormal(1, spread, periods)[day])
+    return mixed(rng, table.assign(day=days(day)))

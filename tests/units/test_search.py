@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from families import APART, DRIFTS, TOGETHER, changing, days, draw, mixed, scattered
+from families import APART, TOGETHER, draw, mixed, repeated, scattered
 
 from boostbound.data.options import Reading
 from boostbound.data.table import read_table
@@ -13,6 +13,8 @@ from boostbound.errors import UserError
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 10))]
 # Equal rows of a coarse table are interchangeable, so only the number of units can be right.
 INTERCHANGEABLE = {"coarse_appended_twice", "coarse_from_two_files"}
+# A few large subjects may stay a feature, and a block may hold several short runs.
+MAY_BE_DOUBTFUL, FEWEST = {"few_large_subjects"}, {"few_return_at_once": 0.2}
 
 
 def read(frame, **options):
@@ -34,9 +36,11 @@ def test_rows_that_belong_together_stay_together(name, seed):
     frame = TOGETHER[name](np.random.default_rng(seed))
     units, truth = found(frame, seed), frame.unit.to_numpy()
     assert units.refusal is None
-    assert 0.5 <= units.count / frame.unit.nunique() <= 1.05
+    if name in MAY_BE_DOUBTFUL and units.doubtful == ["k"]:
+        return
+    assert FEWEST.get(name, 0.5) <= units.count / frame.unit.nunique() <= 1.05
     sides = split(units, 0.5, seed)
-    seen = np.isin(truth[sides.test[sides.test_picks]], truth[sides.train]).mean()
+    seen = np.isin(truth[sides.test], truth[sides.train]).mean()
     assert seen <= 0.1 or (name in INTERCHANGEABLE and units.count == frame.unit.nunique())
     assert json.loads(json.dumps(units.causes)) == units.causes
 
@@ -69,7 +73,7 @@ def test_new_rows_get_units_by_the_same_causes(name):
     causes = found(TOGETHER[name](np.random.default_rng(0))).causes
     frame = TOGETHER[name](np.random.default_rng(1))
     table = read(frame)
-    ids = units_like(causes, table.columns, table.labels.codes)
+    ids, _ = units_like(causes, table.columns, table.labels.codes, False)
     assert 0.8 <= (ids.max() + 1) / frame.unit.nunique() <= 1.02
 
 
@@ -87,7 +91,7 @@ def test_a_subjects_name_is_no_feature_but_a_category_and_a_measurement_are():
 def test_crossed_subjects_get_no_promise_until_one_is_named():
     rng = np.random.default_rng(0)
     frame = scattered(rng, 300, 4)
-    rater = rng.integers(20, size=len(frame))
+    rater = rng.permutation(len(frame)) % 20
     frame = frame.assign(case=frame.unit, rater=[f"r{each}" for each in rater], y=rater % 2)
     refusal = found(frame).refusal
     assert all(word in refusal for word in ("`case`", "`rater`", "--group"))
@@ -109,14 +113,15 @@ def test_rows_made_up_between_others_get_no_promise():
 
 def test_labels_that_come_in_spells_are_counted_by_blocks():
     frame = scattered(np.random.default_rng(0), 100, 10, scatter=30)
-    assert 35 <= found(frame).count <= 100
+    sizes = np.bincount(found(frame).ids)[:-1]
+    assert 20 <= sizes.min() == sizes.max() <= 60
 
 
 def test_the_user_overrules():
     rng = np.random.default_rng(0)
     frame = TOGETHER["integer_key"](rng)
     units = found(frame, independent=True)
-    assert (units.count, units.causes, units.delta_share) == (len(frame), [], 1)
+    assert (units.count, units.causes, units.labels_searched) == (len(frame), [], False)
     frame = draw(rng, 300).assign(ward=np.arange(300) % 30)
     assert found(frame).count == 300
     assert found(frame, group="WARD").count == 30
@@ -132,30 +137,71 @@ def test_a_blank_is_no_shared_subject():
     assert found(frame.assign(patient_id=names)).count == 150
 
 
-@pytest.mark.parametrize("name", sorted(set(DRIFTS) - {"slowly_fading", "early_break"}))
-def test_drift_that_goes_on_gets_no_promise(name):
-    frame = changing(np.random.default_rng(0), 2000, **DRIFTS[name])
-    counted = frame.assign(day=(frame.day - frame.day.min()).dt.days)
-    for units in (found(frame), found(counted), found(frame.astype({"day": str}), time="day")):
-        assert "`day`" in units.refusal
-    assert found(frame, independent=True).refusal is None
+@pytest.mark.parametrize("seed", SEEDS)
+def test_long_loose_recordings_are_cut_into_long_blocks_of_about_even_size(seed):
+    frame = scattered(np.random.default_rng(seed), 24, 60, scatter=0.7, width=8)
+    units = found(frame, seed)
+    assert 12 <= units.count <= 32
+    assert units.largest <= 4 * 60
 
 
-def test_drift_that_has_ended_is_split_by_time_with_a_small_share_of_delta():
-    frames = [changing(np.random.default_rng(s), 2000, **DRIFTS["early_break"]) for s in range(5)]
-    results = [found(frame) for frame in frames]
-    assert all(units.time.name == "day" for units in results)
-    assert sum(units.refusal is None for units in results) >= 3
-    steady = found(APART["steady_over_time"](np.random.default_rng(0)))
-    assert steady.time is None
-    assert steady.delta_share + results[0].delta_share <= 1
+@pytest.mark.parametrize("name", ["integer_key", "suffixed_key", "label_alone_tells"])
+def test_a_dropped_column_still_shows_the_subjects(name):
+    frame = TOGETHER[name](np.random.default_rng(0))
+    key = frame.columns[-1]
+    units = find_units(read(frame, drop=key), seed=0)
+    assert (units.causes[0]["column"], units.count) == (key, 90)
+    assert key not in [column.name for column in units.columns if column.is_feature]
 
 
-def test_dates_that_subjects_share_are_no_drift():
+def test_a_dropped_leak_makes_no_subjects():
     rng = np.random.default_rng(0)
-    frame = scattered(rng)
-    frame = mixed(rng, frame.assign(k=frame.unit, day=days(frame.unit * 7)))
-    assert found(frame).time is None
+    frame = draw(rng, 900)
+    frame["outcome"] = [
+        f"kind {y}{'abcd'[k]}" for y, k in zip(frame.y, rng.geometric(0.5, 900) % 4, strict=True)
+    ]
+    units = find_units(read(frame, drop="outcome"), seed=0)
+    assert (units.count, units.doubtful) == (900, [])
+
+
+@pytest.mark.parametrize(
+    "name", ["tripled", "joined_to_many", "rare_class_oversampled", "a_few_copies"]
+)
+def test_of_rows_that_were_copied_one_counts(name):
+    frame = TOGETHER[name](np.random.default_rng(0))
+    units = found(frame)
+    assert sorted(frame.unit[~units.copied]) == sorted(set(frame.unit))
+    assert units.largest == 1
+
+
+def parties(rng):
+    """Some bookings are for several rooms. Those are equal, or differ in one column."""
+    table = repeated(draw(rng, 1500), np.where(rng.random(1500) < 0.1, 4, 1))
+    return mixed(rng, table.assign(room=table.groupby("unit").cumcount() == 3))
+
+
+def months_as_customer(rng):
+    """Nothing changes from month to month but the label of those who leave."""
+    table = repeated(draw(rng, 400, offset=-2), rng.integers(2, 9, 400))
+    is_last = ~table.unit.duplicated(keep="last")
+    return table.assign(y=table.y * is_last, customer_id=table.unit)
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        parties,
+        months_as_customer,
+        TOGETHER["copies_with_their_own_stamps"],
+        TOGETHER["copies_with_joined_columns"],
+    ],
+)
+def test_honest_repeats_all_count_and_stay_on_one_side(family):
+    frame = family(np.random.default_rng(0))
+    units = found(frame)
+    assert not units.copied.any()
+    assert units.largest > 2
+    assert units.count < 1.15 * frame.unit.nunique()
 
 
 @pytest.mark.parametrize("values", [[0, 1], ["a", "b"], [np.nan, 2.5], ["a", None]])

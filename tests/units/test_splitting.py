@@ -7,7 +7,8 @@ from test_search import found
 
 from boostbound.data.options import Reading
 from boostbound.data.table import read_table
-from boostbound.data.units import find_units, split, withdrawal
+from boostbound.data.units import find_units, objection, split
+from boostbound.data.units.about import about
 
 
 @pytest.fixture(scope="module")
@@ -20,18 +21,18 @@ def test_independent_rows_are_split_as_by_scikit_learn(count, share):
     sides = split(found(draw(np.random.default_rng(0), count)), share, 42)
     train, test = train_test_split(np.arange(count), test_size=share, random_state=42)
     assert (sides.train.tolist(), sides.test.tolist()) == (train.tolist(), test.tolist())
-    assert sides.about == "a new row"
+    assert about(sides) == "a new row"
 
 
 @pytest.mark.parametrize("share", [0, 0.2, 0.5])
-def test_each_unit_is_on_one_side_and_counts_once(subjects, share):
+def test_each_unit_is_on_one_side(subjects, share):
     sides = split(subjects, share, 3)
     assert sorted([*sides.train, *sides.test]) == list(range(len(subjects.ids)))
     picked = np.r_[sides.train[sides.train_picks], sides.test[sides.test_picks]]
     assert sorted(subjects.ids[picked]) == list(range(120))
     assert len(sides.test_picks) == 120 * share
-    assert np.bincount(subjects.ids, sides.weights) == pytest.approx(1)
-    assert sides.about == "a row of a new `k`"
+    largest = np.bincount(subjects.ids).max()
+    assert about(sides) == f"all the rows of new groups (by `k`) of up to {largest} rows each"
 
 
 def test_repeats_differ_and_validation_stays_within_training(subjects):
@@ -48,12 +49,12 @@ def test_a_split_by_time_tests_the_latest_rows():
     units = found(frame, time="day")
     sides = split(units, 0.5, 0)
     assert frame.day[sides.train].max() < frame.day[sides.test].min()
-    assert sides.about == "rows like those of June to August 2021"
+    assert about(sides) == "rows like those of June to August 2021, taken as a whole"
     inner = split(units, 0.25, 0, rows=sides.train)
     assert frame.day[inner.train].max() < frame.day[inner.test].min()
-    assert inner.about == "rows like those of 9 May to 31 May 2021"
+    assert about(inner).startswith("rows like those of 9 May to 31 May 2021")
     counted = found(frame.assign(day=np.arange(368) // 4), time="day")
-    assert split(counted, 0.5, 0).about == "rows like those with `day` from 46 to 91"
+    assert about(split(counted, 0.5, 0)).startswith("rows like those with `day` from 46 to 91")
 
 
 def test_subjects_that_span_the_time_are_still_on_one_side():
@@ -70,7 +71,7 @@ def test_rows_of_a_second_file_that_training_has_seen_are_left_out():
     table = read_table(rows[:200], Reading(label="y"), pd.concat([rows[:30], rows[200:]]))
     sides = split(find_units(table, seed=0), 0.5, 0)
     assert (sorted(sides.train), sorted(sides.test)) == ([*range(200)], [*range(230, 330)])
-    assert sides.left_out == 30
+    assert np.flatnonzero(sides.units.copied).tolist() == [*range(200, 230)]
 
 
 @pytest.mark.parametrize("options", [{}, {"time": "day"}])
@@ -80,6 +81,6 @@ def test_errors_that_rise_among_the_test_rows_withdraw_the_promise(options):
     sides = split(found(frame, **options), 0.5, 0)
     lateness = frame.day[sides.test].rank(pct=True).to_numpy()
     chances = rng.random(len(lateness))
-    assert "`day`" in withdrawal(sides, chances < 0.1 + 0.3 * lateness)
-    assert withdrawal(sides, chances < 0.25) is None
-    assert withdrawal(sides, chances < 0.4 - 0.3 * lateness) is None
+    assert "`day`" in objection(sides, chances < 0.1 + 0.3 * lateness)
+    assert objection(sides, chances < 0.25) is None
+    assert objection(sides, chances < 0.4 - 0.3 * lateness) is None

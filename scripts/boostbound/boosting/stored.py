@@ -16,7 +16,7 @@ def reading_model() -> Iterator[None]:
         yield
     except UserError:
         raise
-    except (LookupError, TypeError, ValueError, OverflowError) as error:
+    except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise UserError(f"The stored model is damaged: {cause}. Fit it again.") from None
 

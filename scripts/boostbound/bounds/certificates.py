@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from boostbound.bounds import binomial, growth, margins, vc, votes
 from boostbound.bounds.conditions import log_inverse
+from boostbound.bounds.held_out import grouped_limit
 from boostbound.model.evidence import MARGIN_GRID, Coded, DoesNotApply, Evidence, HeldOut, Missing
+
+ONE_ROW_OF_EACH = "it is for one row of each group, not for all rows"
 
 
 class Result(NamedTuple):
@@ -42,6 +45,11 @@ class Certificate:
         is_fitted = isinstance(fit.coded, Coded) and fit.coded.is_the_fitted_model
         return "rounded" if "coded" in self.needs and not is_fitted else "fitted"
 
+    def counts_every_row(self, fit: Evidence) -> bool:
+        """As a promise must. The others need independent rows, so they take one of each group."""
+        is_held_out = self.formula in (_test_set, _best) and isinstance(fit.held_out, HeldOut)
+        return is_held_out or fit.largest_group == 1
+
     def obstacle(self, fit: Evidence) -> str:
         """Why it cannot apply, whatever the errors are."""
         try:
@@ -57,9 +65,12 @@ class Certificate:
         try:
             if obstacle := self.obstacle(fit):
                 raise DoesNotApply(obstacle)
-            value, caveat = self.formula(fit, delta), f"unverified: it comes from {self.source}"
-            note = "" if self.verified else caveat
-            return Result(self.name, value, self.model(fit), self.verified, note)
+            value, notes = self.formula(fit, delta), []
+            if not self.verified:
+                notes.append(f"unverified: it comes from {self.source}")
+            if not self.counts_every_row(fit):
+                notes.append(ONE_ROW_OF_EACH)
+            return Result(self.name, value, self.model(fit), self.verified, "; ".join(notes))
         except DoesNotApply as reason:
             return Result(self.name, math.nan, self.model(fit), False, f"does not apply: {reason}")
 
@@ -154,7 +165,7 @@ def _dirichlet(fit: Evidence, delta: float) -> float:
 
 
 def _test_set(fit: Evidence, delta: float) -> float:
-    return binomial.clopper_pearson(fit.held_out.mistakes, fit.held_out.rows, delta)
+    return grouped_limit(fit.held_out.groups, fit.largest_group, delta)
 
 
 def _best(fit: Evidence, delta: float) -> float:

@@ -114,7 +114,8 @@ def _on_held_out_rows(
     if isinstance(sample, Missing):
         return sample, sample
     margins = _margins(vote, sample)
-    counted = HeldOut(len(margins), int((margins <= 0).sum()))
+    rows, mistakes = len(margins), int((margins <= 0).sum())
+    counted = HeldOut(rows, mistakes, [[1, 0, rows - mistakes], [1, 1, mistakes]])
     if not len(vote.steps):
         return counted, Missing("the model is no weighted vote of classifiers")
     wrong_share = np.clip((1 - margins) / 2, 0, 1)

@@ -4,7 +4,6 @@ import argparse
 import shutil
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,36 +30,37 @@ def add_model_and_rows(parser: argparse.ArgumentParser, rows: str) -> None:
 
 
 def open_model(path: Path) -> "Model":
-    from boostbound.promise.model import load
+    from boostbound.promise.loading import load
     from boostbound.study.folder import certified_model
 
     return certified_model(path) if path.is_dir() else load(path)
 
 
 def main(options: argparse.Namespace) -> int:
-    from boostbound.promise.wording import cell_notices
+    from boostbound.promise.model import Oddities
     from boostbound.report.spreadsheet import write_csv
 
-    model, rows = open_model(options.model), 0
-    unreadable, unseen = Counter[str](), Counter[str]()
+    model, oddities = open_model(options.model), Oddities()
     batches = model.batches(options.file, reading.given(options), model.facts["identifiers"])
     with _output(options.out) as file:
         for number, batch in enumerate(batches):
-            write_csv(_answers(model, batch), file, header=not number)
-            rows += len(batch.X)
-            unreadable, unseen = unreadable + batch.unreadable, unseen + batch.unseen
-    print(f"Predicted {rows:,} rows.", *cell_notices(unreadable, unseen), sep="\n", file=sys.stderr)
+            outside = model.outside(batch.values)
+            write_csv(_answers(model, batch, outside.covered), file, header=not number)
+            oddities.add(batch, outside)
+    print(f"Predicted {oddities.rows:,} rows.", *oddities.notices(), sep="\n", file=sys.stderr)
     return 0
 
 
-def _answers(model: "Model", batch: Any) -> Any:
+def _answers(model: "Model", batch: Any, covered: Any) -> Any:
     import pandas as pd
 
     scores = model.scorer.scores(batch.X, batch.values)
-    names = [f"probability_{name}" for name in model.classes]
-    own = pd.DataFrame(model.probabilities(scores), columns=names)
-    own.insert(0, "prediction", model.answers(scores))
-    return batch.kept.join(own, lsuffix=" (given)")
+    # A file gets TRUE back as TRUE, and a whole number in its plain form.
+    pairs = zip(model.classes, model.facts["table"]["classes"], strict=True)
+    names = [value if type(value) is int else name for value, name in pairs]
+    own = pd.DataFrame(model.probabilities(scores), columns=names).add_prefix("probability_")
+    own.insert(0, "prediction", pd.Series(names).to_numpy()[model.class_numbers(scores)])
+    return batch.kept.join(own.assign(covered=covered), lsuffix=" (given)")
 
 
 @contextmanager

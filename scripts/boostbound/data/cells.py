@@ -97,15 +97,30 @@ class Cells:
         """The values of a typed column of dates."""
         return pd.to_datetime(self._distinct.to_numpy(), utc=True).insert(self.size - 1, pd.NaT)
 
-    def categories(self, code: bool = False) -> pd.Categorical:
+    @cached_property
+    def cased_keys(self) -> list[str]:
+        return [canonical(value, cased=True) for value in self.values]
+
+    def categories(self, code: bool = False, cased: bool = False) -> pd.Categorical:
         """With "" for a blank. A code such as "unknown" names nobody, so it is a blank too."""
         blank, places = NO_VALUE if code else BLANK, dict[str, int]()
         merged = np.zeros(self.size, np.int32)
         for value in np.flatnonzero(self.counts).tolist():
-            key = self.keys[value]
-            merged[value] = places.setdefault("" if key in blank else key, len(places))
+            key = (
+                ""
+                if self.keys[value] in blank
+                else (self.cased_keys if cased else self.keys)[value]
+            )
+            merged[value] = places.setdefault(key, len(places))
         kind = pd.CategoricalDtype(pd.Index(list(places), dtype="str"))
         return pd.Categorical.from_codes(merged[self.codes], dtype=kind, validate=False)
+
+    def spellings(self) -> list[list[str]]:
+        """The sets of values that are one category, as they differ only in letter case."""
+        by_key: dict[str, set[str]] = {}
+        for value in np.flatnonzero(self.counts).tolist():
+            by_key.setdefault(self.keys[value], set()).add(self.cased_keys[value])
+        return [sorted(each) for key, each in by_key.items() if len(each) > 1 and key not in BLANK]
 
     def matching(self, pattern: str) -> NDArray[np.bool_]:
         """The values that are text of this form."""

@@ -5,6 +5,7 @@ The values decide. A name counts only where they cannot tell, as for whole numbe
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from boostbound.data.cells import Cells
-from boostbound.data.dates import date_form, to_seconds
+from boostbound.data.dates import are_years, date_form, to_seconds
 from boostbound.data.limits import check_limit
 from boostbound.data.names import Names, words_of
 from boostbound.data.options import Reading
@@ -30,7 +31,7 @@ _INDEX_NAME = re.compile(r"unnamed \d+|index level \d+|row ?names?|row (no|num|n
 _CODE = r"(?i)[a-z]{1,8}[-_ #]?\d{2,}|[0-9a-f-]{16,}|\S+@\S+"
 _INDEX, _ROW_NUMBER = "a saved row index", "a row number"
 _DISTINCT = "free text or an identifier: most values are different"
-_CONSTANT = "the same in every row"
+_CONSTANT, _DROPPED = "the same in every row", "dropped on request"
 
 
 @dataclass
@@ -43,15 +44,18 @@ class Column:
     # Categorical with "" for a blank (text, identifiers, and mostly distinct text). Or else None.
     values: Any = None
     how: dict[str, Any] = field(default_factory=dict)  # what it takes to read more of its cells
+    dropped: bool = False  # then it is no feature, but still shows which rows belong together
+    merged: list[list[str]] = field(default_factory=list)  # spellings that were read as one
 
     @property
     def is_feature(self) -> bool:
-        return self.kind in (NUMBER, TEXT)
+        return self.kind in (NUMBER, TEXT) and not self.dropped
 
     @property
     def names_rows(self) -> bool:
         """Whether people would know a row by it."""
-        return self.kind == IDENTIFIER or self.note in (_INDEX, _ROW_NUMBER, _DISTINCT)
+        is_name = self.kind == IDENTIFIER or self.note in (_INDEX, _ROW_NUMBER, _DISTINCT)
+        return is_name and not self.dropped
 
     def as_text(self) -> "Column":
         """An identifier as the feature that it turned out to be."""
@@ -63,9 +67,10 @@ class Column:
 
     def describe(self) -> dict[str, Any]:
         """A row of columns.csv."""
-        read_as = LEFT_OUT if self.kind == DATE else self.kind
+        read_as = LEFT_OUT if self.kind == DATE or self.dropped else self.kind
         blanks = 0 if read_as == LEFT_OUT else self.blanks
-        return {"column": self.name, "read_as": read_as, "blanks": blanks, "note": self.note}
+        note = _DROPPED if self.dropped else self.note
+        return {"column": self.name, "read_as": read_as, "blanks": blanks, "note": note}
 
 
 def names_a_subject(name: str) -> bool:
@@ -77,14 +82,14 @@ def read_like(cells: Cells, recipe: Mapping[str, Any]) -> Column:
     cells.check_saved()
     name, kind = recipe["name"], recipe["kind"]
     how = {key: value for key, value in recipe.items() if key not in ("name", "kind")}
-    if kind == NUMBER:
+    if kind == NUMBER or (kind == LEFT_OUT and "decimal" in how):
         values = to_numbers(cells, how)
         return _filled(
             name, kind, "", np.where(abs(values) > LARGEST, np.nan, values)[cells.codes], how
         )
     if kind == DATE:
         return _filled(name, kind, "", to_seconds(cells, how), how)
-    return _filled(name, kind, "", cells.categories(how.get("code", False)), how)
+    return _filled(name, kind, "", cells.categories(how.get("code", False), "cased" in how), how)
 
 
 def read_columns(table: list[Cells], reading: Reading, separator: str | None) -> list[Column]:
@@ -100,11 +105,13 @@ def read_columns(table: list[Cells], reading: Reading, separator: str | None) ->
     def read(cells: Cells) -> Column:
         kind, decimal = asked.get(cells.name), reading.decimal or evident.get(cells.name) or usual
         if kind == LEFT_OUT:
-            return Column(cells.name, LEFT_OUT, "dropped on request")
+            return _dropped(cells, decimal)
         if kind is None or kind == DATE:
             return (_time if kind else _classify)(quantities.pop(cells.name), decimal)
         cells.check_saved()
-        return _identifier(cells) if kind == IDENTIFIER else _text(cells.name, cells.categories())
+        if kind == IDENTIFIER:
+            return _identifier(cells)
+        return replace(_text(cells.name, cells.categories(cased=True)), how={"cased": True})
 
     return [read(cells) for cells in table]
 
@@ -123,6 +130,13 @@ def _asked_for(names: Names, reading: Reading) -> dict[str, str]:
     return asked
 
 
+def _dropped(cells: Cells, decimal: str | None) -> Column:
+    """To drop a column is the way out of whatever is wrong with it, so that raises nothing."""
+    with suppress(UserError):
+        return replace(_classify(Quantity(cells), decimal), dropped=True, merged=[])
+    return Column(cells.name, LEFT_OUT, _DROPPED)
+
+
 def _classify(column: Quantity, decimal: str | None) -> Column:
     cells = column.cells
     name, rows = cells.name, len(cells.codes)
@@ -135,6 +149,8 @@ def _classify(column: Quantity, decimal: str | None) -> Column:
     numbers = cells.numbers.under(decimal or ".")
     distinct = np.unique(numbers[column.readable])
     if len(distinct) == 1 and not column.stray.any() and column.filled == rows:
+        if are_years(distinct):  # which may date the rows, together with a month
+            return Column(name, LEFT_OUT, _CONSTANT, 0, numbers[cells.codes], {"decimal": "."})
         return Column(name, LEFT_OUT, _CONSTANT)
     if not column.unit and not (distinct % 1).any():
         count, words = len(distinct), words_of(name)
@@ -176,7 +192,7 @@ def _words(cells: Cells) -> Column:
     count, blanks = _count(values), _blanks(values)
     filled = len(values) - blanks
     if count == 0 or (count == 1 and not blanks):
-        return Column(name, LEFT_OUT, _CONSTANT)
+        return Column(name, LEFT_OUT, _CONSTANT, merged=cells.spellings())
     if count == len(values) and _INDEX_NAME.fullmatch(words_of(name)):
         return Column(name, LEFT_OUT, _INDEX, 0, values)
     if count == len(values) and isinstance(cells.values[cells.codes[0]], bytes):
@@ -187,7 +203,7 @@ def _words(cells: Cells) -> Column:
         return _identifier(cells)
     if count > max(_FEW, filled / 2) and filled > blanks:
         return _filled(name, LEFT_OUT, _DISTINCT, cells.categories(code=True), {"code": True})
-    return _text(name, values)
+    return replace(_text(name, values), merged=cells.spellings())
 
 
 def _named_as_identifier(name: str, count: int, whole: bool) -> bool:

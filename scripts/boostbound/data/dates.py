@@ -1,5 +1,6 @@
 """Recognises dates, and reads them as seconds since 1970."""
 
+import datetime
 import re
 import warnings
 from collections.abc import Mapping
@@ -14,23 +15,37 @@ from boostbound.data.cells import Cells
 from boostbound.data.names import words_of
 from boostbound.data.quantities import Quantity, to_numbers
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
+_YEAR = r"(?:19|20)\d\d"
 _TIME = r"\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d{2}:?\d{0,2})?"
 _YEAR_LAST = r"(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(?:\d{4}|\d{2})"
+_BEFORE_YEAR = rf"(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /,]*"
+# A quarter, a month or a week of a year: 2024Q1, Q1 2024, 2024M03, 03/2024 or 2024-W11.
+_YEAR_THEN_PART = (
+    rf"(?:fy ?)?({_YEAR})[-/ ]?(q[1-4]|m(?:0?[1-9]|1[0-2])|w(?:0?[1-9]|[1-4]\d|5[0-3]))"
+)
+_PART_THEN_YEAR = rf"(q[1-4]|0?[1-9]|1[0-2])[-/ ](?:fy ?)?({_YEAR})"
 _DAY = "|".join([
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}",
     _YEAR_LAST,
-    r"(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])",
-    rf"(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /,]*\d{{2,4}}",
+    rf"{_YEAR}[-/](?:0[1-9]|1[0-2])",
+    rf"{_BEFORE_YEAR}\d{{2,4}}",
     rf"{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?,? \d{{4}}",
 ])  # fmt: skip
 _DATE = rf"(?i)(?:[a-z]{{3,9}}, )?(?:{_DAY})(?:[t ,]+{_TIME})?"
-_DATE_OR_TIME = re.compile(f"{_DATE}|{_TIME}")
+_PART_OF_YEAR = f"(?i:{_YEAR_THEN_PART}|{_PART_THEN_YEAR})"
+_DATE_OR_TIME = re.compile(f"{_DATE}|{_TIME}|{_PART_OF_YEAR}")
+_SHORT_YEAR = re.compile(
+    rf"(?i)((?:[a-z]{{3,9}}, )?(?:\d{{1,2}}[-/.] ?\d{{1,2}}[-/.] ?|{_BEFORE_YEAR}))"
+    rf"(\d\d)((?:[t ,]+{_TIME})?)"
+)
 
 _EVENTS = "born|joined|created|updated|opened|closed|started|ended|registered|admitted|hired"
 _DATE_NAME = re.compile(
     rf"(?!.*to date)((.* )?(date|datetime|timestamp|dob|{_EVENTS}|at|on|since)|date .*)"
 )
+_MONTH_NAME = re.compile(r"(?i)month|period|date|ym")
 _SPREADSHEET_1970 = 25_569
 # Ways to count time: the range of likely values, the value for 1970, and the seconds in a step.
 _COUNTS = {
@@ -62,6 +77,12 @@ def date_form(column: Quantity) -> dict[str, Any] | None:
     return {"form": "text", "day_first": _day_first(cells)}
 
 
+def are_years(values: Any) -> bool:
+    if not isinstance(values, np.ndarray):
+        return False
+    return bool(np.isin(values[~np.isnan(values)], np.arange(1900, 2101)).all())
+
+
 def _counted_form(name: str, numbers: NDArray[np.float64]) -> str | None:
     low, high = numbers.min(), numbers.max()
     if low < _COUNTS["days"][0]:
@@ -70,6 +91,10 @@ def _counted_form(name: str, numbers: NDArray[np.float64]) -> str | None:
     eight_digits = low >= 1900_01_01 and high <= 2100_01_01
     if eight_digits and (named or len(numbers) > _FEW) and not np.isnan(_packed(numbers)).any():
         return "yyyymmdd"
+    six_digits = low >= 1900_01 and high <= 2100_01
+    months = six_digits and not np.isnan(_packed(100 * numbers + 1)).any()
+    if months and (len(numbers) > _FEW or _MONTH_NAME.search(name)):
+        return "yyyymm"
     # Such numbers could be amounts just as well, so only the name can tell.
     forms = (form for form, (first, last, *_) in _COUNTS.items() if first <= low and high <= last)
     return next(forms, None) if named and len(numbers) > _FEW else None
@@ -102,6 +127,8 @@ def to_seconds(cells: Cells, how: Mapping[str, Any]) -> NDArray[np.float64] | No
         seconds = _written(cells, bool(day_first))
     elif form == "yyyymmdd":
         seconds = _packed(cells.numbers.under("."))
+    elif form == "yyyymm":
+        seconds = _packed(100 * cells.numbers.under(".") + 1)
     elif form == "number":
         seconds = to_numbers(cells, how)
     else:
@@ -120,9 +147,32 @@ def _packed(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
     return _since_1970(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"))
 
 
+def _start_of_part(text: str) -> float:
+    first, second = filter(None, re.findall(f"^{_PART_OF_YEAR}$", text)[0])
+    year, part = (first, second) if re.fullmatch(_YEAR, first) else (second, first)
+    number = int(part.lstrip("qmw"))
+    if part[0] == "w":  # the first week is that of 4 January
+        fourth = datetime.date(int(year), 1, 4)
+        start = np.datetime64(fourth) + 7 * (number - 1) - fourth.weekday()
+    else:
+        start = np.datetime64(year, "M") + (number - 1) * (3 if part[0] == "q" else 1)
+    return float(start.astype("M8[s]").astype(float))
+
+
+def _with_century(text: str) -> str:
+    """A table is about the past, so a year of two digits is next year at the latest."""
+    latest = datetime.date.today().year + 1
+    date = _SHORT_YEAR.fullmatch(text)
+    return f"{date[1]}{latest - (latest - int(date[2])) % 100}{date[3]}" if date else text
+
+
 def _written(cells: Cells, day_first: bool) -> NDArray[np.float64]:
     text = cells.text.to_numpy(zero_copy_only=False)
     seconds, dated = np.full(cells.size, np.nan), cells.matching(_DATE)
+    for place in np.flatnonzero(cells.matching(_PART_OF_YEAR)):
+        seconds[place] = _start_of_part(text[place].lower())
+    for place in np.flatnonzero(cells.matching(_SHORT_YEAR.pattern)):
+        text[place] = _with_century(text[place])
     year_first = cells.matching(r"\d{4}[-/.].*")
     for chosen, order in ((dated & year_first, False), (dated & ~year_first, day_first)):
         if not chosen.any():

@@ -1,5 +1,6 @@
 """A table divided by its units, with an encoder that is learnt from the training side."""
 
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -7,10 +8,13 @@ import pandas as pd
 
 from boostbound.data.columns import Column
 from boostbound.data.encoding import Encoder, encode, feature_names, learn_encoder, learnt_parts
+from boostbound.data.known import without_new_values
+from boostbound.data.leaks import find_leaks
 from boostbound.data.limits import check_size
 from boostbound.data.split import Split
 from boostbound.data.table import Table
-from boostbound.data.units import Partition, Units, split
+from boostbound.data.units import Partition, Units, objection, split
+from boostbound.data.units.about import about
 from boostbound.errors import UserError
 
 
@@ -29,11 +33,7 @@ class Divided(NamedTuple):
     def encoded(self) -> Split:
         parts, codes = self.partition, self.table.labels.codes
         X_train, X_test = (encode(self.encoder, self.values(r)) for r in (parts.train, parts.test))
-        whole = Split(X_train, codes[parts.train], X_test, codes[parts.test])
-        if parts.units.count == self.table.rows:
-            return whole
-        weights = parts.weights[parts.train], parts.weights[parts.test]
-        return Split(*whole[:4], *weights, parts.train_picks, parts.test_picks)
+        return as_split(parts, X_train, codes[parts.train], X_test, codes[parts.test])
 
     def upstream(self) -> tuple[int, dict[str, int], str]:
         """What certificates from the training rows must account for: see `Upstream`."""
@@ -43,7 +43,7 @@ class Divided(NamedTuple):
     def dependence(self) -> str:
         """Why no bound from the training rows says anything of new rows."""
         units = self.partition.units
-        by_time = units.time and f"the training rows are of an earlier `{units.time.name}`"
+        by_time = units.time and "the training rows are of other periods than new rows will be"
         return "no promise is justified for these rows" if units.refusal else by_time or ""
 
     def describe(self) -> dict[str, Any]:
@@ -55,14 +55,27 @@ class Divided(NamedTuple):
             "train_units": len(parts.train_picks),
             "test_units": len(parts.test_picks),
             "rows_on_neither_side": parts.left_out,
+            "rows_outside": parts.outside,
+            "copied_rows": int(units.copied.sum()),
+            "largest_group": units.largest,
             "group": subjects[-1] if subjects else None,
             "subjects": units.count if subjects else None,
             "causes": units.causes,
-            "about": parts.about,
+            "about": about(parts),
+            "leaks": find_leaks(self.features, self.table.labels.codes, parts.train, parts.test),
             "features": feature_names(self.encoder),
             "encoder": self.encoder,
             "learnt": learnt_parts(self.encoder),
         }
+
+
+def as_split(parts: Partition, X_train: Any, y_train: Any, X_test: Any, y_test: Any) -> Split:
+    rows = Split(
+        X_train, y_train, X_test, y_test, parts.held_out, objection=partial(objection, parts)
+    )
+    if parts.units.largest == 1:  # to pick every row would copy them
+        return rows
+    return rows._replace(train_picks=parts.train_picks, test_picks=parts.test_picks)
 
 
 def divide(table: Table, units: Units, test_share: float, seed: int, repeat: int = 0) -> Divided:
@@ -72,7 +85,7 @@ def divide(table: Table, units: Units, test_share: float, seed: int, repeat: int
             "Every column that could be learnt from names a subject, and a new subject has a new "
             "name. If new rows have the same values as these, use --independent."
         )
-    partition = split(units, test_share, seed, repeat)
+    partition = without_new_values(table.used, split(units, test_share, seed, repeat))
     encoder = learn_encoder(table.used, partition.train)
     check_size(table.rows, len(feature_names(encoder)), "With its categories encoded, the table")
     return Divided(table, partition, encoder)
@@ -83,7 +96,7 @@ def require_two_classes(divided: Divided) -> None:
     if len(pd.unique(table.labels.codes[divided.partition.train])) < 2:
         raise UserError(
             f"The training rows have only one class of {table.label!r}: the table has too few "
-            f"{'rows' if units.count == table.rows else 'independent units'} of the other."
+            f"{'rows' if units.count == table.rows else 'groups'} of the other."
         )
 
 

@@ -54,7 +54,8 @@ def _vocabulary(values: pd.Categorical, rows: NDArray[np.intp]) -> dict[str, lis
 
 
 def _loosely(category: str) -> str | Decimal:
-    """What is left once pandas has parsed it: 01234 is 1234, True is 1, and None is a blank."""
+    """Without letter case, and as pandas parses it: 01234 is 1234, True 1, and None a blank."""
+    category = category.lower()
     if _NUMERAL.fullmatch(category):
         return Decimal(category.replace(",", "."))
     return _PARSED.get(category, category)

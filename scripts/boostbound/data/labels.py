@@ -1,39 +1,41 @@
 """Turns a label column into classes."""
 
 from collections import Counter
-from collections.abc import Mapping
-from decimal import Decimal
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from boostbound.data.cells import Cells
+from boostbound.data.label_types import class_to_data
 from boostbound.data.label_values import (
     NUMERAL,
     WHOLE,
     YES,
-    check_spellings,
-    doubt_about,
-    doubtful_values,
     form_of,
     key_of,
+    likely_misspellings,
     side_of,
 )
+from boostbound.data.names import listed
 from boostbound.data.spelling import canonical, spelled
 from boostbound.errors import UserError
 
 NO_LABEL = "no label"
 
+_UNKNOWN = "unknown"
+_INFINITE = {"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"}
 _NEGATIONS = {"not", "non", "no", "none", "without", "negative", "neg", "false"}
 _FEW, _MOST_CLASSES = 20, 1000
 
 
 class Labels(NamedTuple):
     codes: NDArray[np.int16]  # each row's place among the classes
-    classes: tuple[Any, ...]  # as they went in. Two are in the order negative, positive
+    classes: tuple[Any, ...]  # as `class_to_data` has them. Of two, the second is the positive one
     names: tuple[str, ...]  # as the table spells them
     rule: dict[str, Any]  # plain data, by which `match_labels` reads new labels
+    notices: list[list[str]]  # each a topic and a text
 
     @property
     def positive(self) -> NDArray[np.bool_]:
@@ -45,18 +47,22 @@ class Matched(NamedTuple):
     left_out: dict[str, int]  # rows by reason
 
 
-def _tally(cells: Cells) -> tuple[list[str], Counter[str]]:
+def _tally(cells: Cells, literal: bool) -> tuple[list[str], Counter[str]]:
     """The key of each distinct value, and the rows of each key."""
     cells.check_saved()
-    keys, counts, first_form = (
-        [key_of(text) for text in cells.keys],
-        Counter[str](),
-        dict[str, str](),
-    )
+    keys = list(map(key_of, cells.cased_keys if literal else cells.keys))
+    counts, first_form = Counter[str](), dict[str, str]()
     for place in np.argsort(-cells.counts, kind="stable")[: np.count_nonzero(cells.counts)]:
-        keys[place] = first_form.setdefault(form_of(keys[place]), keys[place])
+        if not literal:
+            keys[place] = first_form.setdefault(form_of(keys[place]), keys[place])
         counts[keys[place]] += int(cells.counts[place])
     del counts[""]
+    infinite = [key for key in counts if key.lower() in _INFINITE]
+    if infinite and all(NUMERAL.fullmatch(key) for key in counts if key not in infinite):
+        raise UserError(
+            f"The label {cells.name!r} is infinite in {sum(map(counts.__getitem__, infinite)):,} "
+            "rows, which is no class. Correct them, or leave those cells blank."
+        )
     return keys, counts
 
 
@@ -64,10 +70,146 @@ def read_labels(
     cells: Cells, positive: Any, is_text: bool, literal: bool = False
 ) -> tuple[Labels, Matched]:
     """`is_text` says that the source has no types, and `literal` that every value is a class."""
-    keys, counts = _tally(cells)
+    keys, counts = _tally(cells, literal)
+    chosen = None if positive is None or len(counts) < 2 else _named(positive, counts)
+    _check_values(cells, counts, positive, chosen, literal)
+    kept = list(counts)
+    if not literal and chosen != _UNKNOWN and len(_answers(set(kept) - {_UNKNOWN})) == 2:
+        kept = [key for key in kept if key != _UNKNOWN]
+
+    answers = [[key] for key in kept] if literal else _answers(kept)
+    if len(answers) == 2 < len(kept):  # Y and yes
+        classes = sorted(answers, key=lambda members: chosen in members)
+    elif chosen or len(kept) == 2:
+        chosen = chosen or _likely_positive(kept, counts)
+        classes = [[key for key in kept if key != chosen], [chosen]]
+    else:
+        numeric = all(map(NUMERAL.fullmatch, kept))
+        classes = [[key] for key in (sorted(kept, key=float) if numeric else sorted(kept))]
+    rest = len(answers) > len(classes)
+    codes = {key: code for code, members in enumerate(classes) for key in members}
+
+    spellings: list[dict[str, int]] = [{} for _ in classes]  # each with its place among the values
+    for place in np.argsort(-cells.counts, kind="stable")[
+        : np.count_nonzero(cells.counts)
+    ].tolist():
+        if keys[place] in codes:
+            spellings[codes[keys[place]]].setdefault(cells.cased_keys[place], place)
+    places = [next(iter(each.values())) for each in spellings]
+    names = [spelled(cells.values[place]) for place in places]
+    values = [class_to_data(cells.values[place]) for place in places]
+    if is_text:
+        typed = _typed(kept)
+        values = [typed.get(keys[place], name) for place, name in zip(places, names, strict=True)]
+        names = names if cells.type == "U" else list(map(str, values))
+    if rest:
+        values[0] = names[0] = f"not {names[1]}"
+
+    merged = [list(each) for each in spellings[rest:] if len(each) > 1]
+    notices = (
+        [] if literal else _notices(cells.name, Counter({key: counts[key] for key in kept}), merged)
+    )
+    rule = {"codes": codes, "rest": rest, "literal": literal}
+    matched = _matched(cells, keys, codes)
+    labelled = matched.codes[matched.codes >= 0]
+    return Labels(labelled, tuple(values), tuple(names), rule, notices), matched
+
+
+def match_labels(cells: Cells, rule: Mapping[str, Any]) -> Matched:
+    """New labels as the codes of known classes. One that is none of them is an error."""
+    keys, counts = _tally(cells, rule.get("literal", False))
+    known, codes = rule["codes"], {}
+    sides = {side_of(key): code for key, code in known.items()}
+    for key, count in counts.items():
+        if (match := _same_value(key, known)) is not None:
+            codes[key] = known[match]
+        elif set(sides) == {0, 1} and side_of(key) is not None:
+            codes[key] = sides[side_of(key)]
+        elif key == _UNKNOWN:  # which is no class of the model
+            continue
+        elif rule["rest"]:
+            codes[key] = 0
+        else:
+            raise UserError(
+                f"The label {cells.name!r} is {key!r} in {count:,} rows, but the model's "
+                f"classes are {', '.join(map(repr, list(known)[:30]))}. Correct or remove them."
+            )
+    return _matched(cells, keys, codes)
+
+
+def _matched(cells: Cells, keys: list[str], codes: Mapping[str, int]) -> Matched:
+    left_out = Counter[str]()
+    for key, count in zip(keys, cells.counts.tolist(), strict=True):
+        if count and key not in codes:
+            left_out[f"the label {key!r}" if key else NO_LABEL] += count
+    by_value = np.array([codes.get(key, -1) for key in keys], np.int16)
+    return Matched(by_value[cells.codes], dict(left_out))
+
+
+def _answers(keys: Collection[str]) -> list[list[str]]:
+    """The keys that say the same: each on its own, unless all are words for yes and for no."""
+    if {side_of(key) for key in keys} == {0, 1}:
+        return [[key for key in keys if side_of(key) == side] for side in (0, 1)]
+    return [[key] for key in keys]
+
+
+def _typed(keys: list[str]) -> dict[str, Any]:
+    """The values of a text file as the truths or numbers that they all are, if they are."""
+    if all(key.lower() in ("true", "false") for key in keys) and len(
+        set(map(str.lower, keys))
+    ) == len(keys):
+        return {key: key.lower() == "true" for key in keys}
+    if all(map(WHOLE.fullmatch, keys)):
+        return {key: int(key) for key in keys}
+    # What is all digits and yet not WHOLE is a code, such as 007.
+    if all(WHOLE.fullmatch(key) or (NUMERAL.fullmatch(key) and not key.isdigit()) for key in keys):
+        return {key: float(key) for key in keys}
+    return {}
+
+
+def _notices(label: str, counts: Counter[str], merged: list[list[str]]) -> list[list[str]]:
+    found = []
+    if merged:
+        sets = "; ".join(" and ".join(map(repr, each[:5])) for each in merged[:5])
+        text = f"In the label {label!r}, these are taken as one class: {sets}."
+        found.append(["Classes merged", f"{text} To keep them apart, name the label under --text."])
+    doubts = [
+        f"{rare!r} may be a misspelling of {common!r}"
+        for rare, common in likely_misspellings(counts)
+    ]
+    others = [key for key in counts if side_of(key) is None]
+    if not doubts and others and {"yes", "no"} <= set(map(form_of, counts)):
+        doubts = [f"{listed(others)} may be no answer, beside yes and no"]
+    if doubts:
+        text = f"In the label {label!r}, {'; '.join(doubts[:5])}. Every row keeps the label it has"
+        found.append(["Doubtful class", f"{text}: correct or blank any that is wrong."])
+    return found
+
+
+def _same_value(key: str, keys: Collection[str]) -> str | None:
+    """Letter case counts only among keys that differ in nothing else."""
+    alike = [each for each in keys if form_of(each.lower()) == form_of(key.lower())]
+    return key if key in alike else alike[0] if len(alike) == 1 else None
+
+
+def _named(positive: Any, counts: Counter[str]) -> str | None:
+    wanted = key_of(canonical(positive, cased=True))
+    # YAML reads a bare yes or on as true.
+    others = {
+        "true": ["yes", "on", "1"],
+        "false": ["no", "off", "0"],
+        "1": ["true"],
+        "0": ["false"],
+    }
+    forms = [wanted, *others.get(wanted.lower(), [])]
+    return next(filter(None, (_same_value(form, counts) for form in forms)), None)
+
+
+def _check_values(
+    cells: Cells, counts: Counter[str], positive: Any, chosen: str | None, literal: bool
+) -> None:
     subject = f"The label {cells.name!r}"
     seen = ", ".join(f"{key!r} ({count:,})" for key, count in counts.most_common(8))
-    chosen = None if positive is None or len(counts) < 2 else _named(positive, counts)
     if not literal:
         _check_discrete(counts, chosen is not None, subject, seen)
     if chosen is None and len(counts) > max(_FEW, min(counts.total() / 3, _MOST_CLASSES)):
@@ -75,98 +217,12 @@ def read_labels(
             f"{subject} has {len(counts):,} values, such as {seen}, which are too many for "
             "classes. Name another column, or one value with --positive."
         )
-    if positive is not None and chosen is None and len(counts) > 1:
-        raise UserError(f"--positive: {subject} is never {positive!r}. It has {seen}.")
-    doubtful = {} if literal else doubtful_values(counts, chosen)
-    kept = [key for key in counts if key not in doubtful]
-    if len(kept) < 2:
-        remedy = (
-            f" To take {next(iter(doubtful))!r} as a class, name the label under --text."
-            if doubtful
-            else ""
-        )
+    if len(counts) < 2:
+        cased = " If letter case tells classes apart, name the label under --text."
+        remedy = cased if cells.spellings() else ""
         raise UserError(f"{subject} needs two values, but has {seen or 'none'}.{remedy}")
-
-    if len(kept) > 2 and not literal:
-        check_spellings(kept[:100], chosen, subject)
-    if len(kept) > 2 and not literal and {side_of(key) for key in kept} == {0, 1}:
-        classes = [[key for key in kept if side_of(key) == side] for side in (0, 1)]  # Y and yes
-        classes.sort(key=lambda members: chosen in members)
-    elif chosen or len(kept) == 2:
-        chosen = chosen or _likely_positive(kept, counts)
-        classes = [[key for key in kept if key != chosen], [chosen]]
-    else:
-        numeric = all(map(NUMERAL.fullmatch, kept))
-        classes = [[key] for key in (sorted(kept, key=float) if numeric else sorted(kept))]
-    rest = len(classes[0]) > 1 and (literal or any(side_of(key) is None for key in kept))
-    codes = {key: code for code, members in enumerate(classes) for key in members}
-    rule = {"codes": codes, "rest": rest}
-
-    commonest: dict[int, int] = {}
-    for place in np.argsort(-cells.counts, kind="stable").tolist():
-        commonest.setdefault(codes.get(keys[place], -1), place)
-    places = [commonest[code] for code in range(len(classes))]
-    names = [spelled(cells.values[place]) for place in places]
-    values = [_plain(cells.values[place]) for place in places]
-    if is_text and all(WHOLE.fullmatch(key) for key in kept):
-        values = [int(keys[place]) for place in places]
-        names = names if cells.type == "U" else list(map(str, values))
-    if rest:
-        values[0] = names[0] = f"not {names[1]}"
-    matched = _matched(cells, keys, codes, doubtful)
-    return Labels(matched.codes[matched.codes >= 0], tuple(values), tuple(names), rule), matched
-
-
-def match_labels(cells: Cells, rule: Mapping[str, Any]) -> Matched:
-    """New labels as the codes of known classes. One that is none of them is an error."""
-    keys, counts = _tally(cells)
-    known = rule["codes"]
-    by_form = {form_of(key): code for key, code in known.items()}
-    sides = {side_of(key): code for key, code in known.items()}
-    codes, doubtful = {}, {}
-    for key in counts:
-        if form_of(key) in by_form:
-            codes[key] = by_form[form_of(key)]
-        elif set(sides) == {0, 1} and side_of(key) is not None:
-            codes[key] = sides[side_of(key)]
-        elif reason := doubt_about(key, list(known), list(known)):
-            doubtful[key] = reason
-        elif rule["rest"]:
-            codes[key] = 0
-        else:
-            raise UserError(
-                f"The label {cells.name!r} is {key!r} in {counts[key]:,} rows, but the model's "
-                f"classes are {', '.join(map(repr, list(known)[:30]))}. Correct or remove them."
-            )
-    return _matched(cells, keys, codes, doubtful)
-
-
-def _matched(
-    cells: Cells, keys: list[str], codes: Mapping[str, int], doubtful: Mapping[str, str]
-) -> Matched:
-    left_out = Counter[str]()
-    for key, count in zip(keys, cells.counts.tolist(), strict=True):
-        if count and key not in codes:
-            left_out[doubtful.get(key, NO_LABEL)] += count
-    by_value = np.array([codes.get(key, -1) for key in keys], np.int16)
-    return Matched(by_value[cells.codes], dict(left_out))
-
-
-def _plain(value: Any) -> Any:
-    """A value that JSON can hold."""
-    value = value.item() if isinstance(value, np.number | np.bool_) else value
-    if isinstance(value, Decimal):
-        return float(value) if value % 1 else int(value)
-    return value if isinstance(value, int | float) else spelled(value)
-
-
-def _named(positive: Any, counts: Counter[str]) -> str | None:
-    wanted = key_of(canonical(positive))
-    # YAML reads a bare yes or on as true.
-    forms = [wanted, *{"true": ["yes", "on", "1"], "false": ["no", "off", "0"]}.get(wanted, [])]
-    forms += {"1": ["true"], "0": ["false"]}.get(wanted, [])
-    by_form = {form_of(key): key for key in counts}
-    return next(filter(None, (by_form.get(form_of(form)) for form in forms)), None)
+    if positive is not None and chosen is None:
+        raise UserError(f"--positive: {subject} is never {positive!r}. It has {seen}.")
 
 
 def _check_discrete(counts: Counter[str], one_is_named: bool, subject: str, seen: str) -> None:
@@ -186,11 +242,14 @@ def _check_discrete(counts: Counter[str], one_is_named: bool, subject: str, seen
 
 def _likely_positive(pair: list[str], counts: Counter[str]) -> str:
     """A word for yes, or else the value that is not a negation, or else the rarer."""
-    if yes := [key for key in YES if key in pair]:
-        return yes[0]
+    words = [key.lower() for key in pair]
+    # Beside 2, a 1 merely numbers a class.
+    is_numbered = all(word.isdigit() and int(word) for word in words)
+    if not is_numbered and (yes := [key for key in YES if key in words]):
+        return pair[words.index(yes[0])]
     affirmed = [
-        key
-        for key, other in (pair, pair[::-1])
+        pair[words.index(key)]
+        for key, other in (words, words[::-1])
         if not _NEGATIONS & set(key.split())
         and key not in (f"non{other}", f"not{other}", f"no{other}")
     ]

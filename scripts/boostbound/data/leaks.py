@@ -15,6 +15,8 @@ def find_leaks(columns: list[Column], labels: Any, train: Any, test: Any) -> dic
 
     With more than two classes it must tell each of the commonest from the rest.
     """
+    if not len(test):
+        train, test = np.array_split(train, 2)
     commonest = np.argsort(-np.bincount(labels), kind="stable")[:_CLASSES]
     found: dict[str, str] = {}
     for each in commonest if len(commonest) > 2 else [1]:

@@ -1,7 +1,6 @@
 """A table with its units as the workflow stores it, so that it is read and searched only once."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +12,8 @@ from boostbound.data.divided import Divided, divide
 from boostbound.data.labels import Labels
 from boostbound.data.table import Table
 from boostbound.data.units import Units
+
+_PLAIN_FIELDS = "causes", "held_out", "refusal", "doubtful", "labels_searched"  # of the units
 
 
 class Prepared(NamedTuple):
@@ -33,8 +34,9 @@ class Prepared(NamedTuple):
         """As arrays and JSON. Folders are passed around, so nothing in them may be a pickle."""
         table, units = self.table, self.units
         arrays = {"labels": table.labels.codes, "given_test": table.given_test, "ids": units.ids}
+        arrays["copied"] = units.copied
         columns, numbers = [], []
-        for column in units.columns:
+        for column in (*units.columns, *units.clocks):
             stored: dict[str, Any] = {}
             if (values := column.values) is not None:
                 is_text = isinstance(values, pd.Categorical)
@@ -51,8 +53,8 @@ class Prepared(NamedTuple):
             ],
             "columns": columns,
             "types": [each.dtype.str for each in numbers],
-            "units": [units.causes, units.refusal, units.delta_share],
-            "dates": [units.time and units.time.name, [each.name for each in units.dates]],
+            "width": len(units.columns),
+            "units": {name: getattr(units, name) for name in _PLAIN_FIELDS},
         }
         arrays["cells"] = np.concatenate([each.view(np.uint8) for each in numbers])
         for name, content in (("plain", plain), ("description", self.description)):
@@ -64,7 +66,8 @@ class Prepared(NamedTuple):
         with np.load(path) as stored:
             plain, cells = json.loads(stored["plain"].tobytes()), stored["cells"]
             codes, given_test, ids = stored["labels"], stored["given_test"], stored["ids"]
-        columns, types, start = {}, iter(plain["types"]), 0
+            copied = stored["copied"]
+        columns, types, start = [], iter(plain["types"]), 0
         for column in (Column(**each) for each in plain["columns"]):
             if column.values is not None:
                 values = np.frombuffer(cells, next(types), len(ids), start)
@@ -75,18 +78,13 @@ class Prepared(NamedTuple):
                     column.values = pd.Categorical.from_codes(
                         values.copy(), pd.Index(column.values)
                     )
-            columns[column.name] = column
-        label, (classes, names, rule), left_out, share, seed = plain["table"]
-        labels = Labels(codes, tuple(classes), tuple(names), rule)
-        table = Table([*columns.values()], label, labels, given_test, left_out)
-        (causes, refusal, delta_share), (time, dates) = plain["units"], plain["dates"]
-        units = Units(ids, table.columns, causes, refusal=refusal, delta_share=delta_share)
-        units = replace(
-            units,
-            time=time and columns[time],
-            dates=[columns[name] for name in dates],
-            given_test=given_test if given_test.any() else None,
-        )
+            columns.append(column)
+        columns, clocks = columns[: plain["width"]], columns[plain["width"] :]
+        label, (classes, names, *rest), left_out, share, seed = plain["table"]
+        labels = Labels(codes, tuple(classes), tuple(names), *rest)
+        table = Table(columns, label, labels, given_test, left_out)
+        second = given_test if given_test.any() else None
+        units = Units(ids, copied, columns, clocks=clocks, given_test=second, **plain["units"])
         return cls(table, units, share, seed, load_description(path))
 
 

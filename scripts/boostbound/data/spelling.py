@@ -69,12 +69,12 @@ def spelled(value: Any) -> str:
     return str(value)
 
 
-def canonical(value: Any) -> str:
-    """The form in which cells are compared: type, letter case and spacing make no difference."""
+def canonical(value: Any, cased: bool = False) -> str:
+    """The form in which cells are compared. Type and spacing never count, and case if `cased`."""
     text = spelled(value)
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text.translate(_PLAIN_FORMS)))
-    text = " ".join(text.lower().split())
+    text = " ".join((text if cased else text.lower()).split())
     return text[:-2] if text.endswith(".0") and _WHOLE.fullmatch(text) else text
 
 

@@ -58,7 +58,9 @@ class Table(NamedTuple):
             "positives": int(self.labels.positive.sum()),
             "missing_labels": self.left_out_rows.get(NO_LABEL, 0),
             "left_out_rows": self.left_out_rows,
+            "label_notices": self.labels.notices,
             "columns": [column.describe() for column in self.columns],
+            "merged": {each.name: each.merged[0] for each in self.columns if each.merged},
         }
 
 

@@ -51,8 +51,11 @@ class Training:
 
 @dataclass(frozen=True)
 class HeldOut:
+    """`rows` are independent, so where rows come in groups they are one of each."""
+
     rows: int
     mistakes: int
+    groups: list[list[int]]  # all the rows: so many in a group, so many wrong, so many such groups
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,7 @@ class Evidence:
     finite: Finite | Missing = _UNMEASURED
     held_out: HeldOut | Missing = _UNMEASURED
     posterior: Posterior | Missing = _UNMEASURED
+    largest_group: int = 1  # above 1, all parts but `held_out.groups` are of one row of each group
 
     @classmethod
     def none(cls, reason: str) -> Self:
@@ -114,7 +118,7 @@ class Evidence:
             name: (Missing if "reason" in data[name] else kind)(**data[name])
             for name, kind in _PARTS.items()
         }
-        return cls(data["rounds"], data["classes"], **parts)
+        return cls(data["rounds"], data["classes"], largest_group=data["largest_group"], **parts)
 
 
 _PARTS = {

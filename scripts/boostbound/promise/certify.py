@@ -15,7 +15,7 @@ from boostbound.bounds.measuring import Sample, Upstream, measure
 from boostbound.bounds.rounding import RoundedVote
 from boostbound.model.evidence import Evidence, Missing
 from boostbound.model.vote import Array
-from boostbound.promise.measures import confusion, promises
+from boostbound.promise.measures import promises
 from boostbound.promise.samples import is_the_sample, shared_rows
 
 _ADABOOST = AdaBoostClassifier, ensemble.AdaBoostClassifier
@@ -84,8 +84,8 @@ def _held_out_promises(
         raise ValueError("X_test is the training sample, so it is not held out.")
     if X is not None and (shared := shared_rows(X, column_or_1d(y), X_test, y_test)):
         raise ValueError(f"{shared:,} test rows are training rows too, so they are not held out.")
-    counts = confusion(labels, _class_numbers(classes, predicted, len(labels)), len(classes))
-    return promises(counts, classes.tolist(), delta)
+    said = _class_numbers(classes, predicted, len(labels))
+    return promises(labels, said, classes.tolist(), delta)
 
 
 @dataclass(frozen=True)

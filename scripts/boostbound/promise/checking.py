@@ -1,19 +1,26 @@
-"""Tests a model's promise on new rows with labels."""
+"""Tests a model's promises on new rows with labels."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.stats import betabinom
 
-from boostbound.bounds.binomial import clopper_pearson
-from boostbound.data.new_rows import read_labelled
+from boostbound.bounds.held_out import HeldOutRows
+from boostbound.data.new_rows import Labelled, read_labelled
 from boostbound.data.units import units_like
+from boostbound.data.units.clocks import clock_like
+from boostbound.data.units.periods import periods_like
 from boostbound.data.units.rows import firsts
 from boostbound.errors import UserError
+from boostbound.model.vote import Array, Flags
 from boostbound.promise.model import Model, as_source
 from boostbound.promise.shift import shifts
 from boostbound.promise.wording import cell_notices, rounded_down, rounded_up
 
 _NAMED = 5
+_INFERRED = {"runs", "clumps", "near-copies"}  # where we, and not the rows, set a group's size
 
 
 class Check(NamedTuple):
@@ -21,11 +28,63 @@ class Check(NamedTuple):
     lines: list[str]
 
 
+class _Claim(NamedTuple):
+    """That at most the share `limit` of the rows that `among` flags are wrong."""
+
+    promise: str  # in words
+    limit: float
+    among: Flags
+    mistake: str  # what the model does to such a row
+    noun: str
+
+
 def check(model: Model, rows: Any, **options: Any) -> Check:
-    """The promise is contradicted if the lower confidence limit of the new error exceeds it."""
+    """A promise is contradicted if the new rows show, with confidence, that it is false."""
     facts, table = model.facts, model.facts["table"]
     if model.promise is None:
         raise UserError(f"This model has no promise to check. {model.reason}")
+    new, causes = _read(model, rows, options)
+    values = [new.columns[entry["name"]].values for entry in table["encoder"]]
+    wrong = model.class_numbers(model.scorer.scores(new.X, values)) != new.codes
+    held_out, counted, left_out = _counted_rows(model, new, causes, values)
+
+    claims = [
+        _Claim(f"at most {rounded_up(model.promise)}", model.promise, counted, "errs on", "rows")
+    ]
+    if recall := facts["recall"]:
+        positives = counted & (new.codes == 1)
+        words = f"a recall of at least {rounded_down(recall)}"
+        claims.append(_Claim(words, 1 - recall, positives, "misses", "positives"))
+    delta, periods = facts["delta"] / len(claims), _periods(facts, new)
+    verdicts = [
+        _judge(claim, wrong, held_out, delta)
+        if periods is None
+        else _judge_periods(claim, wrong, held_out, delta, periods, facts["periods"])
+        for claim in claims
+    ]
+    lines = [
+        f"The promise of {claim.promise} is {'CONTRADICTED' if is_false else 'not contradicted'}: "
+        f"{evidence}."
+        for claim, (is_false, evidence) in zip(claims, verdicts, strict=True)
+    ]
+
+    independent = min(len(np.unique(np.asarray(held_out.groups))), table["train_units"])
+    moved = shifts(facts["profile"], new.columns, independent)
+    named = [f"{name!r} ({share:.0%} of rows)" for name, share in list(moved.items())[:_NAMED]]
+    lines.append(
+        f"The columns that have shifted most: {', '.join(named)}."
+        if named
+        else "No column has shifted more than chance explains."
+    )
+    lines += [f"Left out: {n:,} rows with {why}." for why, n in new.left_out_rows.items()]
+    lines += [f"Left out: {n:,} rows {why}." for why, n in left_out.items() if n]
+    contradicted = any(is_false for is_false, _ in verdicts)
+    return Check(contradicted, lines + cell_notices(new.unreadable, new.unseen))
+
+
+def _read(model: Model, rows: Any, options: Mapping[str, Any]) -> tuple[Labelled, list[Any]]:
+    """The new rows, and what ties them together."""
+    facts, table = model.facts, model.facts["table"]
     reading, causes, recipes = model.reading(options), table["causes"], facts["unit_columns"]
     if reading.group:
         others = [cause for cause in causes if cause["kind"] != "subject"]
@@ -34,29 +93,87 @@ def check(model: Model, rows: Any, **options: Any) -> Check:
     new = read_labelled(as_source(rows), reading, table["encoder"], facts["label_rule"], recipes)
     if not len(new.codes):
         raise UserError(f"No row has a value for {reading.label!r}.")
-    units = units_like(causes, list(new.columns.values()), new.codes)
-    shuffled = np.random.default_rng(0).permutation(len(units))
-    picks = shuffled[firsts(units[shuffled])]
+    return new, causes
 
-    values = [new.columns[entry["name"]].values for entry in table["encoder"]]
-    wrong = (model.class_numbers(model.scorer.scores(new.X, values)) != new.codes)[picks]
-    count, mistakes = len(picks), int(wrong.sum())
-    lowest = 1 - clopper_pearson(count - mistakes, count, facts["delta"])
-    contradicted = lowest > model.promise
 
-    counted = "rows" if count == len(units) else f"units, one row of each among {len(units):,}"
-    lines = [
-        f"The promise of at most {rounded_up(model.promise)} is "
-        f"{'CONTRADICTED' if contradicted else 'not contradicted'}: the model errs on {mistakes:,} "
-        f"of {count:,} {counted} ({mistakes / count:.1%}), so with "
-        f"{100 * (1 - facts['delta']):g}% confidence on at least {rounded_down(lowest)}."
-    ]
-    moved = shifts(facts["profile"], new.columns, min(count, table["train_units"]))
-    named = [f"{name!r} ({share:.0%} of rows)" for name, share in list(moved.items())[:_NAMED]]
-    lines.append(
-        f"The columns that have shifted most: {', '.join(named)}."
-        if named
-        else "No column has shifted more than chance explains."
+def _counted_rows(
+    model: Model, new: Labelled, causes: list[Any], values: list[Any]
+) -> tuple[HeldOutRows, Flags, dict[str, int]]:
+    """The rows that the promise is about, and how many are left out for each reason."""
+    table, columns = model.facts["table"], list(new.columns.values())
+    groups, copied = units_like(causes, columns, new.codes, bool(table["copied_rows"]))
+    largest = table["largest_group"]
+    if largest is None:  # a model of format 1, whose promise is for one row of each group
+        shuffled = np.random.default_rng(0).permutation(len(groups))
+        copied = ~np.isin(np.arange(len(groups)), shuffled[firsts(groups[shuffled])])
+    sizes = np.bincount(groups, ~copied).astype(int)[groups]
+    if not largest or largest == 1 or _INFERRED & {cause["kind"] for cause in causes}:
+        largest = int(sizes.max())
+
+    reasons = {
+        "that repeat another row": copied,
+        "with a value that the promise does not cover": ~model.outside(values).covered,
+        f"in groups of more than {largest:,} rows, which the promise does not cover": sizes
+        > largest,
+    }
+    counted, left_out = np.ones(len(groups), bool), {}
+    for why, rows in reasons.items():
+        left_out[why] = int((counted & rows).sum())
+        counted &= ~rows
+    if not counted.any():
+        why = max(left_out, key=left_out.__getitem__)
+        raise UserError(
+            f"The promise is about none of these rows: {left_out[why]:,} are rows {why}."
+        )
+    return HeldOutRows(groups, int(sizes[counted].max())), counted, left_out
+
+
+def _periods(facts: Mapping[str, Any], new: Labelled) -> Array | None:
+    """Each new row's, if the promise is for a coming period. Rows without a time are one."""
+    if not (facts["periods"] and facts["periods"]["rank"]):
+        return None
+    clock = clock_like(facts["periods"]["clock"], new.columns, len(new.codes))
+    return periods_like(clock, facts["periods"]["length"]).ids
+
+
+def _least_share(wrong: Flags, among: Flags, held_out: HeldOutRows, delta: float) -> float:
+    return 1 - held_out.upper_limit(~wrong, among, delta)
+
+
+def _counts(claim: _Claim, wrong: Flags) -> str:
+    count, mistakes = int(claim.among.sum()), int(wrong[claim.among].sum())
+    if not count:
+        return f"there are no {claim.noun}"
+    return (
+        f"the model {claim.mistake} {mistakes:,} of {count:,} {claim.noun} ({mistakes / count:.1%})"
     )
-    lines += [f"Left out: {n:,} rows with {why}." for why, n in new.left_out_rows.items()]
-    return Check(contradicted, lines + cell_notices(new.unreadable, new.unseen))
+
+
+def _judge(claim: _Claim, wrong: Flags, held_out: HeldOutRows, delta: float) -> tuple[bool, str]:
+    least = _least_share(wrong, claim.among, held_out, delta)
+    evidence = _counts(claim, wrong)
+    if claim.among.any():
+        confidence = f"{100 * (1 - delta):g}% confidence"
+        evidence += f", so with {confidence} it {claim.mistake} at least {rounded_down(least)}"
+    return least > claim.limit, evidence
+
+
+def _judge_periods(
+    claim: _Claim,
+    wrong: Flags,
+    held_out: HeldOutRows,
+    delta: float,
+    periods: Array,
+    promised: Mapping[str, Any],
+) -> tuple[bool, str]:
+    """Now and then a period is bound to exceed the promise. The question is how many do."""
+    groups, exceeds = np.asarray(held_out.groups), []
+    for rows in pd.Series(periods).groupby(periods).indices.values():
+        if (among := claim.among[rows]).any():
+            least = _least_share(wrong[rows], among, held_out._replace(groups=groups[rows]), delta)
+            exceeds.append(least > claim.limit)
+    # The promise is itself the error of a random period, which widens the binomial law.
+    rank, tested = promised["rank"], len(promised["errors"])
+    chance = betabinom.sf(sum(exceeds) - 1, len(exceeds), rank, tested + 1 - rank)
+    worse = f"is clearly worse than promised in {sum(exceeds):,} of {len(exceeds):,} periods"
+    return bool(chance <= delta), f"{_counts(claim, wrong)}, and {worse}"

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import warnings
 from collections.abc import Mapping
 from numbers import Real
 from pathlib import Path
@@ -18,6 +19,7 @@ from boostbound.data.table import Table
 from boostbound.errors import UserError
 from boostbound.promise.assessing import Aims, assess, check_recall
 from boostbound.promise.model import Model, as_source
+from boostbound.promise.notices import model_notices
 from boostbound.promise.preparation import examine
 from boostbound.promise.training import Recipe, train
 
@@ -74,7 +76,11 @@ def fit(
     ]
     recipe = Recipe(learner, int(seed), usual_rounds(learner["estimator"]))
     aims = Aims(recipe, float(delta), recall and float(recall), options, *hashes)
-    return fit_divided(prepared.for_model(), aims, os.cpu_count() or 1)
+    model = fit_divided(prepared.for_model(), aims, os.cpu_count() or 1)
+    for notice in model_notices(model.facts):
+        if notice.is_serious:
+            warnings.warn(notice.text, stacklevel=2)
+    return model
 
 
 def fit_divided(divided: Divided, aims: Aims, threads: int) -> Model:

@@ -1,38 +1,89 @@
 """What held-out rows promise about a classifier: its error, recall, precision and the like."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
 
 from boostbound.bounds.binomial import clopper_pearson
+from boostbound.bounds.held_out import HeldOutRows
 from boostbound.errors import UserError
-from boostbound.model.vote import Array, Floats
+from boostbound.model.vote import Array, Flags, Floats
 
 COLUMNS = ["measure", "estimate", "limit", "side", "confidence"]
+_CUTS = 50  # from each class's scores, where rows are not independent
+_BELOW_ALL = -1e9  # a cut that misses nothing
+
+Row = tuple[float, float, str]  # a measure's estimate, its limit and the limit's side
 
 
 class Threshold(NamedTuple):
+    """It was chosen on the held-out rows, which the other limits must allow for."""
+
     value: float  # a score above it means the positive class
-    misses: int  # the held-out positives that it would miss if no scores were tied
+    miss_limit: float  # on the share of the positives that it misses
+    # For independent rows it is the score of a positive, with so many others below it.
+    misses: int = 0
+    choices: int = 0  # otherwise it is one of so many cuts
 
 
-def threshold_for_recall(positive_scores: Floats, recall: float, delta: float) -> Threshold:
-    """The highest whose true recall is at least `recall`, with probability 1 - delta."""
-    n = len(positive_scores)
-    ranks = np.count_nonzero(bdtrc(np.arange(n), n, 1 - recall) >= 1 - delta)
-    if not ranks:
-        needed = math.ceil(math.log(delta) / math.log(recall))
+def check_recall_is_possible(
+    positive: Flags, held_out: HeldOutRows, recall: float, delta: float
+) -> None:
+    """Raises if the held-out positives are too few, even for a model that misses none."""
+    if held_out.upper_limit(np.zeros_like(positive), positive, delta) <= 1 - recall:
+        return
+    found, needed = int(positive.sum()), math.ceil(math.log(delta) / math.log(recall))
+    if held_out.periods is not None:
         raise UserError(
-            f"--recall: to promise {recall:g} takes {needed:,} positives among the test rows, and "
-            f"there are {n:,}. With half the rows held out, a table with about "
-            f"{math.ceil(2 * needed + 3 * math.sqrt(2 * needed)):,} positives would do."
+            f"--recall: too few of the held-out periods and groups have positives to promise "
+            f"{recall:g} in a coming period. Ask for less, or add more periods."
         )
-    kept = np.sort(positive_scores)[ranks - 1]
-    return Threshold(float(np.nextafter(kept, -np.inf)), int(ranks) - 1)
+    needed *= held_out.largest
+    enough = math.ceil(2 * needed + 3 * math.sqrt(2 * needed * held_out.largest))
+    grouped = f" in groups of up to {held_out.largest:,} rows" if held_out.largest > 1 else ""
+    raise UserError(
+        f"--recall: to promise {recall:g}{grouped} takes {needed:,} positives among the test rows, "
+        f"and there are {found:,}. With half the rows held out, a table with about "
+        f"{enough:,} positives would do."
+    )
+
+
+def threshold_for_recall(
+    scores: Floats,
+    positive: Flags,
+    held_out: HeldOutRows,
+    recall: float,
+    delta: float,
+    training_scores: Sequence[Floats] = (),
+) -> Threshold:
+    """The highest whose true recall is at least `recall`, with probability 1 - delta.
+
+    Rows in groups or periods need `training_scores`, one array for each class, to offer the cuts.
+    """
+    check_recall_is_possible(positive, held_out, recall, delta)
+    is_independent = held_out.largest == 1 and held_out.periods is None
+    if is_independent:  # by rank, as if no scores were tied
+        order = np.argsort(np.where(positive, scores, np.inf), kind="stable")
+        cuts = np.nextafter(scores[order[: positive.sum()]], -np.inf)
+        ranks = np.argsort(order)
+    else:
+        levels = np.arange(_CUTS) / _CUTS
+        offered = [np.quantile(each, levels) for each in training_scores if len(each)]
+        cuts = np.unique(np.append(offered, _BELOW_ALL))
+        ranks = np.searchsorted(cuts, scores) - 1
+
+    def miss_limit(place: int) -> float:
+        return held_out.upper_limit(ranks < place, positive, delta)
+
+    # A higher cut misses all that a lower one does, so trying many of them costs no delta.
+    place = bisect_left(range(len(cuts)), True, key=lambda at: miss_limit(at) > 1 - recall) - 1
+    if is_independent:
+        return Threshold(float(cuts[place]), miss_limit(place), misses=place)
+    return Threshold(float(cuts[place]), 1 - recall, choices=len(cuts))
 
 
 def confusion(labels: Array, predicted: Array, classes: int) -> Array:
@@ -41,63 +92,75 @@ def confusion(labels: Array, predicted: Array, classes: int) -> Array:
     return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
 
 
-def area_under_curve(scores: Floats, labels: Array) -> float | None:
-    """Of the ROC curve, where there are two classes and rows of both."""
-    if scores.ndim > 1 or not np.ptp(labels):
-        return None
-    negatives, positives = np.sort(scores[labels == 0]), scores[labels == 1]
-    below = sum(np.searchsorted(negatives, positives, side).mean() for side in ("left", "right"))
-    return float(below / 2 / len(negatives))
-
-
 def promises(
-    counts: Array, classes: Sequence[Any], delta: float, threshold: Threshold | None = None
+    labels: Array,
+    predicted: Array,
+    classes: Sequence[Any],
+    delta: float,
+    held_out: HeldOutRows = HeldOutRows(),  # noqa: B008, as it is immutable
+    threshold: Threshold | None = None,
 ) -> pd.DataFrame:
-    """From the confusion counts of independent held-out rows. Each holds on its own.
+    """From the class numbers of the held-out rows. Each holds on its own.
 
     Give the `threshold` if it was chosen on these rows. With two classes the second is positive.
     """
-    right, actual, said = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
-    wrong = actual - right
-    # A threshold at a given rank has the same law as a fixed one with that many misses.
-    counted = np.array([wrong[0], threshold.misses]) if threshold else wrong
+    wrong, every_row = labels != predicted, np.ones(len(labels), bool)
+    # A limit at a chosen cut holds if it holds at all of them at once.
+    level = delta / threshold.choices if threshold and threshold.choices else delta
 
-    def class_error(place: int, level: float) -> float:
-        return _upper(counted[place], actual[place], level)
+    def error(among: Flags, level: float) -> Row:
+        estimate = float(wrong[among].mean()) if among.any() else math.nan
+        return estimate, held_out.upper_limit(wrong, among, level), "upper"
 
-    def recall(place: int) -> tuple[float, float, str]:
-        return _share(right[place], actual[place]), 1 - class_error(place, delta), "lower"
+    def success(among: Flags) -> Row:
+        estimate, limit, _ = error(among, level)
+        return 1 - estimate, 1 - limit, "lower"
 
-    def precision(place: int) -> tuple[float, float, str]:
-        limit = 1 - _upper(said[place] - right[place], said[place], delta)
-        return _share(right[place], said[place]), limit, "lower"
-
-    rows = {
-        "error": (wrong.sum() / actual.sum(), _upper(wrong.sum(), actual.sum(), delta), "upper")
-    }
+    rows = {"error": error(every_row, level)}
     if len(classes) == 2:
-        rows |= {"recall": recall(1), "precision": precision(1), "specificity": recall(0)}
+        rows["recall"], rows["precision"] = success(labels == 1), success(predicted == 1)
+        rows["specificity"] = success(labels == 0)
     else:
         for place, name in enumerate(classes):
-            rows |= {f"recall of {name}": recall(place), f"precision of {name}": precision(place)}
-    limit = np.mean([class_error(place, delta / len(classes)) for place in range(len(classes))])
-    rows["balanced error"] = float(np.mean(list(map(_share, wrong, actual)))), float(limit), "upper"
+            rows[f"recall of {name}"] = success(labels == place)
+            rows[f"precision of {name}"] = success(predicted == place)
+    by_class = [error(labels == place, level / len(classes))[:2] for place in range(len(classes))]
+    estimate, limit = np.mean(by_class, axis=0).tolist()
+    rows["balanced error"] = estimate, limit, "upper"
 
     if threshold:
-        # These two mix the classes, so they follow from limits on each class and on the mix.
-        alarms, misses = class_error(0, delta / 3), class_error(1, delta / 3)
-        rarest, commonest = (_upper(count, actual.sum(), delta / 6) for count in actual)
-        rarest = 1 - rarest
-        error = max(mix * misses + (1 - mix) * alarms for mix in (rarest, commonest))
-        found = rarest * (1 - misses)
-        rows["error"] = rows["error"][0], error, "upper"
-        rows["precision"] = precision(1)[0], found / (found + (1 - rarest) * alarms), "lower"
+        limits = {} if threshold.choices else _limits_at_rank(labels, wrong, threshold, delta)
+        for name, limit in (limits | {"recall": 1 - threshold.miss_limit}).items():
+            rows[name] = rows[name][0], limit, rows[name][2]
     return pd.DataFrame([(name, *row, 1 - delta) for name, row in rows.items()], columns=COLUMNS)
 
 
-def _share(count: int, rows: int) -> float:
-    return count / rows if rows else math.nan
+def _limits_at_rank(
+    labels: Array, wrong: Flags, threshold: Threshold, delta: float
+) -> dict[str, float]:
+    """For the measures that mix the classes: from limits on each class's error, and on the mix.
 
+    A threshold at a given rank has the same law as a fixed one with that many misses.
+    """
+    positives, negatives = int((labels == 1).sum()), int((labels == 0).sum())
+    false_alarms = int(wrong[labels == 0].sum())
 
-def _upper(count: int, rows: int, delta: float) -> float:
-    return clopper_pearson(int(count), int(rows), delta) if rows else 1.0
+    def upper(count: int, rows: int, level: float) -> float:
+        return clopper_pearson(count, rows, level) if rows else 1.0
+
+    alarms, misses = (
+        upper(false_alarms, negatives, delta / 3),
+        upper(threshold.misses, positives, delta / 3),
+    )
+    rarest = 1 - upper(negatives, len(labels), delta / 6)
+    commonest = upper(positives, len(labels), delta / 6)
+    found = rarest * (1 - misses)
+    halves = (
+        upper(false_alarms, negatives, delta / 2),
+        upper(threshold.misses, positives, delta / 2),
+    )
+    return {
+        "error": max(mix * misses + (1 - mix) * alarms for mix in (rarest, commonest)),
+        "precision": found / (found + (1 - rarest) * alarms),
+        "balanced error": sum(halves) / 2,
+    }

@@ -5,28 +5,59 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from boostbound import __version__
-from boostbound.boosting.stored import reading_model
 from boostbound.boosting.tally import winners
 from boostbound.bounds.rounding import RoundedVote
+from boostbound.data.known import is_known
+from boostbound.data.label_types import class_from_data
 from boostbound.data.new_rows import Batch, read_rows
 from boostbound.data.options import Reading
 from boostbound.errors import UserError
 from boostbound.files import written_whole
-from boostbound.model.vote import Array, Floats
+from boostbound.model.vote import Array, Flags, Floats
 from boostbound.promise.calibration import Calibration
-from boostbound.promise.scorers import Points, Scorer, scorer_from_data
-from boostbound.promise.wording import cell_notices, promise_sentence
+from boostbound.promise.notices import model_notices
+from boostbound.promise.scorers import Points, Scorer
+from boostbound.promise.wording import cell_notices, outside_notice, promise_sentence
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _OPENING = b'{"format":"boostbound model",'
+
+
+class Outside(NamedTuple):
+    covered: Flags  # for each row
+    new_values: Counter[str]  # the rows that lie outside the promise, by the column that says so
+
+
+@dataclass
+class Oddities:
+    """What a user should know of the new rows so far."""
+
+    unreadable: Counter[str] = field(default_factory=Counter)
+    unseen: Counter[str] = field(default_factory=Counter)
+    new_values: Counter[str] = field(default_factory=Counter)
+    rows: int = 0
+    outside: int = 0
+
+    def add(self, batch: Batch, outside: Outside) -> None:
+        self.unreadable += batch.unreadable
+        self.unseen += batch.unseen
+        self.new_values += outside.new_values
+        self.rows += len(outside.covered)
+        self.outside += int((~outside.covered).sum())
+
+    def notices(self) -> list[str]:
+        found = cell_notices(self.unreadable, self.unseen)
+        if self.new_values:
+            found.append(outside_notice(self.outside, self.rows, self.new_values))
+        return found
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +79,17 @@ class Model:
         return self.facts["reason"]
 
     @property
+    def notices(self) -> list[str]:
+        """What you must know of the table and the model, the serious things first."""
+        return [notice.text for notice in model_notices(self.facts)]
+
+    @property
+    def periods(self) -> pd.DataFrame:
+        """The test rows' error in each period, if the table has a time."""
+        errors = self.facts["periods"]["errors"] if self.facts["periods"] else []
+        return pd.DataFrame(errors, columns=["period", "rows", "error"])
+
+    @property
     def promises(self) -> pd.DataFrame:
         return pd.DataFrame(self.facts["promises"]).astype({"estimate": float, "limit": float})
 
@@ -63,12 +105,13 @@ class Model:
     def rows(self) -> int:
         """Those with a label that were read."""
         table = self.facts["table"]
-        return table["train_rows"] + table["test_rows"] + table["rows_on_neither_side"]
+        kinds = "train_rows", "test_rows", "rows_on_neither_side", "rows_outside", "copied_rows"
+        return sum(table[kind] for kind in kinds)
 
     @property
     def classes(self) -> tuple[Any, ...]:
         """In the order of `predict_proba`. Of two, the second is the positive one."""
-        return tuple(self.facts["classes"])
+        return tuple(map(class_from_data, self.facts["classes"]))
 
     def predict(self, rows: Any, rounded: bool = False, **reading: Any) -> Array:
         if not rounded or isinstance(self.scorer, Points):
@@ -84,6 +127,26 @@ class Model:
     def decision_function(self, rows: Any, **reading: Any) -> Floats:
         """The vote for the positive class from -1 to 1, or with more classes that for each."""
         return self.scorer.decision(self._scores(rows, reading, self.scorer))
+
+    def covers(self, rows: Any, **reading: Any) -> Flags:
+        """Whether the promise covers each row.
+
+        It does not if the row has a value that the training rows lacked, such as a ninth hospital,
+        in a column where under 1% of the test rows had one. Without a promise no row is covered.
+        """
+        batches = self.batches(rows, reading)
+        return np.concatenate([self.outside(batch.values).covered for batch in batches])
+
+    def outside(self, values: Sequence[Any]) -> Outside:
+        """`values` has the rows of each of the encoder's columns."""
+        found = Outside(np.full(len(values[0]), self.promise is not None), Counter())
+        known = {} if self.promise is None else self.facts["known_values"]
+        for entry, column in zip(self.facts["table"]["encoder"], values, strict=True):
+            if entry["name"] in known:
+                is_new = ~is_known(known[entry["name"]], column)
+                found.covered[is_new] = False
+                found.new_values[entry["name"]] = int(is_new.sum())
+        return found._replace(new_values=+found.new_values)
 
     def class_numbers(self, scores: Floats) -> Array:
         return winners(scores - self.facts["threshold"])
@@ -107,14 +170,14 @@ class Model:
         )
 
     def _scores(self, rows: Any, options: Mapping[str, Any], scorer: Scorer | None) -> Floats:
-        scores, unreadable, unseen = [], Counter[str](), Counter[str]()
+        scores, oddities = [], Oddities()
         for batch in self.batches(rows, options):
             if scorer:
                 scores.append(scorer.scores(batch.X, batch.values))
             elif self.rounded:
                 scores.append(self.rounded.tally(batch.X))
-            unreadable, unseen = unreadable + batch.unreadable, unseen + batch.unseen
-        for notice in cell_notices(unreadable, unseen):
+            oddities.add(batch, self.outside(batch.values))
+        for notice in oddities.notices():
             warnings.warn(notice, stacklevel=3)
         return np.concatenate(scores)
 
@@ -137,49 +200,11 @@ class Model:
         if isinstance(self.scorer, Points) and not self.facts["recall"]:
             no, yes = self.facts["table"]["classes"]
             card = f"{self.scorer.card.text(yes, no)}\n"
-        return card + promise_sentence(self.facts)
+        notices = (f"- {notice}" for notice in self.notices)
+        return "\n".join([card + promise_sentence(self.facts), *notices])
 
     def __repr__(self) -> str:
         return f"<boostbound model. {promise_sentence(self.facts)}>"
-
-
-def load(path: str | os.PathLike[str]) -> Model:
-    """A saved model. The file is only data, so loading it runs no code."""
-    facts = read_facts(Path(path).expanduser())
-    with reading_model():
-        scorer, rounded = facts.pop("scorer"), facts.pop("rounded")
-        if scorer is None:
-            raise UserError(
-                f"{path} describes a model whose learner cannot be saved. "
-                "`boostbound.certified_model` fits it again from the study's folder."
-            )
-        encoder = facts["table"]["encoder"]
-        scorer = scorer_from_data(scorer, encoder)
-        model = Model(facts, scorer, rounded and RoundedVote(**rounded))
-        # Whatever else is amiss shows on one row, and not in the middle of a long file.
-        blank = pd.DataFrame({entry["name"]: [None] for entry in encoder})
-        if model.predict_proba(blank, header=True).shape[1] != len(model.classes):
-            raise ValueError("it has the wrong number of classes")
-        repr(model), model.promises, model.certificates, model.rows
-    return model
-
-
-def read_facts(path: Path) -> dict[str, Any]:
-    try:
-        content = json.loads(path.read_bytes())
-        is_ours, version = (
-            content.pop("format") == "boostbound model",
-            content.pop("format_version"),
-        )
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        is_ours = False
-    if not is_ours:
-        raise UserError(f"{path} is no boostbound model, or is damaged.")
-    if version != FORMAT_VERSION:
-        raise UserError(f"{path} has format version {version}, which needs a newer boostbound.")
-    return content
 
 
 def _is_model(path: Path) -> bool:

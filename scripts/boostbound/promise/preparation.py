@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from boostbound.data.divided import require_two_classes
-from boostbound.data.leaks import find_leaks
 from boostbound.data.options import Reading
 from boostbound.data.prepared import Prepared
 from boostbound.data.reading import Source, breast_cancer
@@ -37,6 +36,4 @@ def prepare(
     prepared = examine(source, options, seed, test)
     divided = prepared.for_sweeps()
     require_two_classes(divided)
-    parts, labels = divided.partition, divided.table.labels
-    leaks = find_leaks(divided.features, labels.codes, parts.train, parts.test)
-    return prepared._replace(description=divided.describe() | {"leaks": leaks})
+    return prepared._replace(description=divided.describe())

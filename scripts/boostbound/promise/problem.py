@@ -12,7 +12,7 @@ from boostbound.model.vote import Array, Floats
 class Problem(NamedTuple):
     X: Floats
     labels: Array  # class numbers
-    weights: Floats  # those of a unit sum to 1
+    weights: Floats
     divided: Divided
     seed: int
     threads: int

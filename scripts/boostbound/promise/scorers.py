@@ -14,7 +14,7 @@ from boostbound.boosting.loop import Ensemble
 from boostbound.boosting.stored import numbers
 from boostbound.boosting.tally import normalised
 from boostbound.data.divided import Scaling
-from boostbound.data.encoding import Encoder, category_places
+from boostbound.data.encoding import Encoder, category_places, feature_names
 from boostbound.model.vote import Floats
 from boostbound.promise.auto.directions import SlantedVote
 from boostbound.promise.scorecard import Card
@@ -85,6 +85,7 @@ class Points:
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any], encoder: Encoder) -> Self:
+        numbers(data["card"]["slope"])
         return cls(Card.from_data(data["card"]), encoder)
 
 
@@ -100,5 +101,11 @@ Scorer = Discrete | Gentle | Points
 _KINDS: dict[str, type[Scorer]] = {"discrete": Discrete, "gentle": Gentle, "points": Points}
 
 
-def scorer_from_data(data: Mapping[str, Any], encoder: Encoder) -> Scorer:
+def scorer_from_data(data: Mapping[str, Any], encoder: Encoder, classes: int) -> Scorer:
+    """The stated sizes decide how much memory a vote takes, so they must be the table's."""
+    vote = data.get("vote", {})
+    sizes = vote.get("voters", vote)
+    features = len(feature_names(encoder)) + len(vote.get("directions", ()))
+    if sizes.get("features", features) != features or sizes.get("classes", classes) != classes:
+        raise ValueError("its vote is for other numbers of features or classes than its table has")
     return _KINDS[data["kind"]].from_data(data, encoder)

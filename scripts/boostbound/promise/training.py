@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from boostbound.boosting.loop import Ensemble, NoBetterThanChance
 from boostbound.boosting.scikit import boost_classifier, build_classifier, entry_for
 from boostbound.data.divided import Divided, Scaling, require_two_classes
-from boostbound.data.encoding import Encoder, encode
+from boostbound.data.encoding import encode
 from boostbound.errors import UserError
 from boostbound.model.vote import Array, Floats
 from boostbound.promise.auto import choose
@@ -45,17 +45,24 @@ class Trained(NamedTuple):
         return data
 
     @classmethod
-    def from_data(cls, data: Mapping[str, Any], encoder: Encoder) -> Self:
-        scorer = scorer_from_data(data["scorer"], encoder)
+    def from_data(cls, data: Mapping[str, Any], divided: Divided) -> Self:
+        classes = len(divided.table.labels.classes)
+        scorer = scorer_from_data(data["scorer"], divided.encoder, classes)
         return cls(scorer, Calibration(data["calibration"]), data["choice"])
 
 
-def train(divided: Divided, recipe: Recipe, delta: float, threads: int) -> Trained:
-    """Only a scorecard, which aims at its own certificate, depends on `delta`."""
+def train(
+    divided: Divided, recipe: Recipe, delta: float, threads: int, weights: Floats | None = None
+) -> Trained:
+    """Only a scorecard, which aims at its own certificate, depends on `delta`.
+
+    Without `weights` for the training rows, each counts the same, as it does in the promise.
+    """
     require_two_classes(divided)
     rows = divided.partition.train
     X, labels = encode(divided.encoder, divided.values(rows)), divided.table.labels.codes[rows]
-    problem = Problem(X, labels, divided.partition.weights[rows], divided, recipe.seed, threads)
+    weights = np.ones(len(rows)) if weights is None else weights
+    problem = Problem(X, labels, weights, divided, recipe.seed, threads)
     # The number of threads can change the last bit of a matrix product, and so a tied vote.
     with threadpool_limits(1):
         match recipe.learner["estimator"]:
@@ -111,5 +118,7 @@ def _scorecard(problem: Problem, delta: float) -> Trained:
     divided, picks = problem.divided, problem.divided.partition.train_picks
     names = [column.name for column in divided.features]
     values = divided.values(divided.partition.train[picks])
-    card = fit_scorecard(names, values, problem.labels[picks] == 1, delta, problem.seed)
+    # Its certificate needs independent rows, so one stands in for all those of its group.
+    weights = np.bincount(problem.units, problem.weights).astype(float)[problem.units[picks]]
+    card = fit_scorecard(names, values, problem.labels[picks] == 1, delta, problem.seed, weights)
     return Trained(Points(card, divided.encoder), Calibration([card.slope, card.slope, 0.0, 0.0]))

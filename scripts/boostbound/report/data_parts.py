@@ -5,16 +5,17 @@ from typing import Any
 
 import pandas as pd
 
+from boostbound.promise.notices import table_notices
 from boostbound.report.rendering import Table, counted, filled_columns
 
 _MOST_NAMED = 8
 _CAUSES = {
     "subject": "Several rows belong to one subject in “{column}”.",
-    "copies": "Some rows are copies of others.",
+    "copies": "Some rows are equal to others.",
     "near-copies": "Some rows are nearly copies of others.",
     "runs": "Rows come in runs of similar neighbours.",
     "clumps": "Rows come in clumps of very similar ones.",
-    "drift": "The rows change with “{column}”, so the model is tested on the latest.",
+    "drift": "The error changes with time.",
 }
 
 
@@ -28,7 +29,7 @@ def describe(name: str, table: Mapping[str, Any], model: Mapping[str, Any]) -> d
         "Blanks": [f"{count:,}" if count else "" for count in columns["blanks"]],
         "Note": (columns["note"] + ("; likely leak, by its " + leaks).fillna("")).str.lstrip("; "),
     }
-    sentences = [_label(table), *_left_out(table), *([] if model else split(table))]
+    sentences = [_label(table), *([] if model else [*_minor_notices(table), *split(table)])]
     learnt = {"text": "Categories", "filled": "The medians that fill blanks"}
     if model and model["card"]:  # which reads the cells as they are
         learnt = {}
@@ -41,12 +42,10 @@ def describe(name: str, table: Mapping[str, Any], model: Mapping[str, Any]) -> d
     return {"name": name, "sentences": sentences, "readings": readings}
 
 
-def leak_notice(table: Mapping[str, Any]) -> str:
-    return (
-        f"Likely leak: “{table['label']}” is predicted almost perfectly by "
-        f"{_some(list(table['leaks']))} alone. If that is not known beforehand, the errors below "
-        "are too good: leave it out with --drop, or the setting drop."
-    )
+def _minor_notices(table: Mapping[str, Any]) -> list[str]:
+    """The serious ones open the page."""
+    notices = table_notices(table)
+    return [each.text for each in notices if not each.is_serious and each.topic != "Positive class"]
 
 
 def _some(names: list[str]) -> str:
@@ -67,32 +66,24 @@ def _label(table: Mapping[str, Any]) -> str:
     return f"The label is “{table['label']}”. {kinds} The other columns give {features}."
 
 
-def _left_out(table: Mapping[str, Any]) -> list[str]:
-    rows = "; ".join(f"{why}: {count:,}" for why, count in table["left_out_rows"].items() if count)
-    unused = [c["column"] for c in table["columns"] if c["read_as"] in ("left out", "identifier")]
-    found = [f"Rows were left out ({rows})."] * bool(rows)
-    return found + [f"Nothing is learnt from {_some(unused)}."] * bool(unused)
-
-
 def split(table: Mapping[str, Any]) -> list[str]:
     """How the rows were divided between training and test, and why."""
-    causes = [_CAUSES[cause["kind"]].format_map(cause) for cause in table["causes"]]
-    is_grouped = any(table[f"{side}_units"] < table[f"{side}_rows"] for side in ("train", "test"))
+    causes = list(dict.fromkeys(_CAUSES[each["kind"]].format_map(each) for each in table["causes"]))
+    is_grouped = table["largest_group"] > 1
 
     def side(name: str) -> str:
-        units = f" in {counted(table[f'{name}_units'], 'unit')}" * is_grouped
+        units = f" in {counted(table[f'{name}_units'], 'group')}" * is_grouped
         return counted(table[f"{name}_rows"], "row") + units
 
     tested = f"{side('test')} are held out to test" if table["test_rows"] else "none are held out"
     sentences = [f"{side('train')} are for training, and {tested}."]
     if is_grouped:
         causes.append(
-            "Such rows form a unit, which counts once and is never on both sides: a test on "
-            "rows like the training rows would flatter the model."
+            "Such rows form a group, which is never on both sides: a test on rows like the "
+            "training rows would flatter the model. Every row counts in the errors and in the "
+            "held-out bound. Any other certificate is for one row of each group."
         )
     sentences += [" ".join(causes) or "Each row is taken as independent of the others."]
     if table["test_rows"]:
         sentences[0] += f" They measure the error on {table['about']}."
-    if aside := table["rows_on_neither_side"]:
-        sentences += [f"Left out, as their unit is on the other side: {counted(aside, 'row')}."]
     return sentences

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from boostbound.bounds.binomial import interval
+from boostbound.bounds.certificates import ONE_ROW_OF_EACH
 from boostbound.promise.wording import rounded_down, rounded_up
 from boostbound.report import bound_names, data_parts
 from boostbound.report.experiment_parts import not_applying
@@ -34,7 +35,10 @@ def describe(facts: Facts) -> dict[str, Any]:
     certificates = pd.DataFrame(facts["certificates"]).set_index("bound").drop(bound_names.ALIAS)
     own = certificates.index[certificates["value"] == facts["promise"]][:1]
     if is_promised:
-        scope += "".join(f" It comes from the {bound_names.cited(name)}." for name in own)
+        if facts["table"]["largest_group"] > 1:
+            scope += " Each limit allows for the rows of a group erring together."
+        else:
+            scope += "".join(f" It comes from the {bound_names.cited(name)}." for name in own)
         each = "Each limit holds on its own" if len(promises) > 1 else "It holds"
         scope += f" {each} with {confidence(facts['delta'])} confidence."
     return {
@@ -45,6 +49,7 @@ def describe(facts: Facts) -> dict[str, Any]:
         "certificates": _certificates(certificates.drop(own)) if is_promised else [],
         "tried": facts["choice"] and _tried(facts["choice"]["tried"]),
         "card": _card(facts) if "card" in (facts["scorer"] or {}) else None,
+        "periods": _periods(facts) if facts["periods"] and facts["periods"]["errors"] else None,
         "confusion": _confusion(facts) if facts["table"]["test_units"] else None,
         "reliability": _reliability(facts) if facts.get("reliability") else None,
         "split": data_parts.split(facts["table"]),
@@ -83,7 +88,8 @@ def _certificates(rows: pd.DataFrame) -> list[Table]:
         "Bound": applying.index.map(bound_names.label),
         "Source": applying.index.map(bound_names.source),
         "Error at most": applying["value"].map(bound_names.upper),
-        "For": applying["model"].map(models),
+        "For": applying["model"].map(models)
+        + applying["reason"].map({ONE_ROW_OF_EACH: ", on one row of each group"}).fillna(""),
     }
     caption = (
         "Each holds on its own, but the least of several does not. So the promise was chosen by a "
@@ -142,9 +148,34 @@ def _confusion(facts: Facts) -> Table:
     cells.columns = [f"Said “{name}”" for name in table["classes"]]
     cells.insert(0, "True class", table["classes"])
     rows = f"the {counted(table['test_rows'], 'test row')}"
-    if table["test_units"] < table["test_rows"]:
-        rows = f"one row of each of the {counted(table['test_units'], 'test unit')}"
     return Table(cells, f"The model's answers on {rows}. Those on the diagonal are right.")
+
+
+def _periods(facts: Facts) -> dict[str, Any]:
+    periods, promise = pd.DataFrame(facts["periods"]["errors"]), facts["promise"]
+    cells = {
+        "Period": periods["period"],
+        "Test rows": periods["rows"].map("{:,}".format),
+        "Error": formatted(periods["error"], "{:.1%}"),
+    }
+    caption = (
+        f"The error on the test rows of {counted(len(periods), 'period')}, in the order of time."
+    )
+    if promise is not None and facts["periods"]["rank"]:
+        caption += " The dashed line is the promise for a coming period."
+    elif promise is not None:
+        caption += (
+            " The dashed line is the promise. It is for the average, so a period may exceed it."
+        )
+    highest = max(periods["error"].max(), promise or 0)
+    return {
+        "errors": periods["error"].tolist(),
+        "ends": periods["period"].iloc[[0, -1]].tolist(),
+        "promise": promise,
+        "top": min(top for top in (0.05, 0.1, 0.25, 0.5, 0.75, 1) if top >= highest),
+        "caption": caption,
+        "table": Table(pd.DataFrame(cells)),
+    }
 
 
 def _reliability(facts: Facts) -> dict[str, Any]:
@@ -158,7 +189,12 @@ def _reliability(facts: Facts) -> dict[str, Any]:
     of = f"“{classes[1]}”" if len(classes) == 2 else "the likeliest class"
     caption = (
         f"Test rows in {counted(len(bins), 'bin')}, by the probability that the model gave to "
-        f"{of}. True probabilities lie on the diagonal. A bar is a 95% interval."
+        f"{of}. True probabilities lie on the diagonal. A bar is a 95% interval"
+    )
+    caption += (
+        " if rows are independent, so here it is too short."
+        if facts["table"]["largest_group"] > 1
+        else "."
     )
     top = min(top for top in (0.1, 0.25, 0.5, 1) if top >= min(1, max(map(max, bins))))
     return {"bins": bins, "top": top, "caption": caption}

@@ -8,6 +8,7 @@ import pandas as pd
 import yaml
 
 from boostbound.files import read_json
+from boostbound.promise.notices import model_notices, table_notices
 from boostbound.report import bound_names, data_parts, experiment_parts, model_parts
 from boostbound.report.rendering import Table, render
 from boostbound.study.results import Results, read_table
@@ -26,6 +27,12 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
     titles = {each["name"]: each["title"] for each in settings["experiments"]}
     descriptions = {path.parent.name: read_json(path) for path in inputs["descriptions"]}
     summary, facts = read("summary"), read("model")
+    found = (
+        model_notices(facts)
+        if facts
+        else [n for t in descriptions.values() for n in table_notices(t)]
+    )
+    serious = [notice.text for notice in found if notice.is_serious]
     model = facts and model_parts.describe(facts)
     claims = [claim for path in inputs["claims"] for claim in _claims(read_table(path), titles)]
     # Beside a promise, the means of other fits would only compete with it.
@@ -44,6 +51,7 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
         ("findings", "Findings", True),
         ("model", "What is promised" if model and model["is_promised"] else "The model", model),
         ("card", "The scorecard", model and model["card"]),
+        ("periods", "The error by period", model and model["periods"]),
         ("mistakes", "Where it errs", model and model["confusion"]),
         ("split", "How the rows were split", model),
         ("quote", "Which bound to quote", quotes),
@@ -60,8 +68,8 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
         else "AdaBoost's error, measured and guaranteed",
         settings=settings,
         sections={anchor: heading for anchor, heading, is_there in sections if is_there},
-        notices=_notices(settings, descriptions, titles),
-        summary=[each for each in summary.items() if each[0] != "Likely leak"],  # it is a notice
+        notices=serious + _notices(settings, titles),
+        summary=[each for each in summary.items() if each[1] not in serious],
         findings=list(read("findings").items()),
         model=model,
         confidence=model_parts.confidence(settings["resolved"]["delta"]),
@@ -78,10 +86,8 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
     )
 
 
-def _notices(
-    settings: Mapping[str, Any], descriptions: Mapping[str, Any], titles: Mapping[str, str]
-) -> list[str]:
-    found = [data_parts.leak_notice(table) for table in descriptions.values() if table["leaks"]]
+def _notices(settings: Mapping[str, Any], titles: Mapping[str, str]) -> list[str]:
+    found = []
     if missing := ", ".join(settings["missing"]):
         found.append(f"No file was found for {missing}, so all that needs it is left out.")
     if changed := ", ".join(f"“{titles[name]}”" for name in settings["departures"]):

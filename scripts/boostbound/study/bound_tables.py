@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from boostbound.bounds import certificates as bounds
+from boostbound.bounds.conditions import delta_after_search
 from boostbound.bounds.margins import paper_epsilon
 from boostbound.bounds.own import OwnBound
 from boostbound.model.evidence import DoesNotApply, Evidence, Missing
@@ -32,10 +33,14 @@ def bounds_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
     for fit in records:
         absent = f"there is no model ({fit['status']})"
         evidence = fit.get("evidence") or Evidence.none(absent)
-        results = bounds.certificates(evidence, _left(fit, delta), names)
+        try:
+            left = _left(fit, delta)
+        except DoesNotApply as reason:
+            evidence, left = Evidence.none(str(reason)), delta
+        results = bounds.certificates(evidence, left, names)
         if own and not in_full:  # the store may hold more, but a value must not depend on that
             evidence = replace(evidence, **_UNASKED)
-        results += [each.apply(evidence, _left(fit, delta)) for each in own]
+        results += [each.apply(evidence, left) for each in own]
         results += _paper_curves(fit, delta, settings["published_rho"])
         keys = [*point_keys(fit), "repeat"]
         shared = [fit[key] for key in keys] + [fit.get("train_error"), fit["baseline_error"]]
@@ -51,8 +56,7 @@ def bounds_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def _left(fit: Mapping[str, Any], delta: float) -> float:
-    """Where the labels had a part in choosing a table's split, that took the rest."""
-    return delta * (fit.get("delta_share") or 1.0)
+    return delta_after_search(delta) if fit.get("labels_searched") else delta
 
 
 def _paper_curves(

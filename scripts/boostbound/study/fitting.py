@@ -5,18 +5,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from boostbound.boosting.learners import FOR_TABLES
 from boostbound.boosting.loop import NoBetterThanChance
 from boostbound.boosting.scikit import boost_classifier, build_classifier, entry_for
 from boostbound.boosting.tally import winners
-from boostbound.bounds.measuring import Sample, Upstream, measure
+from boostbound.bounds.measuring import Upstream
 from boostbound.data.generators import Generator
 from boostbound.data.split import Split
-from boostbound.model.evidence import Missing
-from boostbound.model.vote import Flags, Floats
-from boostbound.study.progress import Progress, share
+from boostbound.promise.evaluating import Fitted, constant_answer, evaluate, share
+from boostbound.study.progress import Progress
 
 
 class Fit(NamedTuple):
@@ -53,14 +51,12 @@ class Fitter:
     def fit(self, m: int, d: int, repeat: int, test_size: int) -> Fit:
         split: Split = self._source.draw(m, d, repeat, test_size)
         measures, classes = self._settings["measures"], self._source.classes
-        counts = np.bincount(split.y_train, split.train_weights)
-        record: dict[str, Any] = {"m": m, "d": d, "repeat": repeat, "test_size": len(split.y_test)}
-        record["baseline_error"] = share(split.y_test != counts.argmax(), split.test_weights)
-        if np.count_nonzero(counts) < 2:
+        record = new_record(m, d, repeat, split)
+        if split.y_train.min() == split.y_train.max():
             return Fit(record | {"status": "one_class"})
 
         margin_rounds = self._settings.get("margin_rounds")
-        progress = Progress(split.y_train, split.train_weights, measures, margin_rounds)
+        progress = Progress(split.y_train, measures, margin_rounds)
         try:
             vote = self._boost(split, classes, progress)
         except NoBetterThanChance:
@@ -68,30 +64,24 @@ class Fitter:
 
         test_errors = []
         for tally in vote.staged_tally(split.X_test) if "curves" in measures else ():
-            test_errors.append(share(winners(tally) != split.y_test, split.test_weights))
+            test_errors.append(share(winners(tally) != split.y_test))
         tally = tally if test_errors else vote.tally(split.X_test)
-        wrong = winners(tally) != split.y_test
         rounds = self._refit.rounds(vote) if self._refit else len(vote.steps)
         record |= {"status": "ok", "rounds_run": rounds}
         record["stop_reason"] = "completed" if self._refit else vote.stop_reason
-        record |= errors(progress.error(), wrong, split, classes)
+        in_full = "certificates" in measures
+        fitted = Fitted(vote, self._upstream(), progress.error(), tally, progress.margins())
+        seed = self._settings["seed"] if in_full else None
+        _, errors, _, evidence, rounded = evaluate(fitted, split, seed, self._obstacle(repeat))
+        record |= errors
         record |= progress.measured(
             test_errors, rounds if self._refit else self._settings["rounds"]
         )
-
-        in_full, picks = "certificates" in measures, split.train_picks
-        training = Sample(split.X_train[picks], split.y_train[picks], progress.margins()[picks])
-        held_out = self._held_out(split, wrong, repeat) if in_full else Missing("not measured")
-        seed = self._settings["seed"] if in_full else None
-        evidence, rounded = measure(vote, training, held_out, self._upstream(), seed)
         record |= {"evidence": evidence, "min_margin": evidence.training.min_margin}
         if not self._settings["recipe"]:
-            record["delta_share"] = self._source.divided.partition.units.delta_share
+            record["labels_searched"] = self._source.divided.partition.units.labels_searched
         if in_full:
-            record["rounded_test_error"] = _errors_of(rounded, *split[2:4], split.test_weights)
-            if classes == 2 and 0 < split.y_test.sum() < len(split.y_test):
-                weights = split.test_weights
-                record["auc"] = float(roc_auc_score(split.y_test, tally, sample_weight=weights))
+            record["rounded_test_error"] = _errors_of(rounded, split.X_test, split.y_test)
         if "true_error" in measures:
             X, y = self._source.fresh(d)
             record["true_error"] = share(winners(vote.tally(X)) != y)
@@ -99,15 +89,15 @@ class Fitter:
         return Fit(record, vote)
 
     def _boost(self, split: Split, classes: int, progress: Progress) -> Any:
-        settings, sample = self._settings, (*split[:2], split.train_weights)
+        settings = self._settings
         # With two classes, the loop's own mistakes spare a second pass over the training rows.
         follows = classes == 2 and not self._refit
         if self._refit:
-            vote = self._refit.fit(*sample, classes)
+            vote = self._refit.fit(split, classes)
         else:
             self._stream.seed(settings["seed"])
             options = {key: settings[key] for key in ("rounds", "learning_rate", "early_stop")}
-            job = self._classifier, *sample, classes, self._stream, self._threads
+            job = self._classifier, *split[:2], None, classes, self._stream, self._threads
             vote = boost_classifier(*job, **options, on_round=progress.observe if follows else None)
         if not follows:
             progress.replay(vote, split.X_train)
@@ -120,26 +110,19 @@ class Fitter:
         own = {"vc_dimension": stated, "negates": negates, "classes": self._source.classes}
         return Upstream(*table)._replace(**own)
 
-    def _held_out(self, split: Split, wrong: Flags, repeat: int) -> Sample | Missing:
-        if not self._settings["recipe"] and self._source.against_held_out_bounds(wrong):
-            return Missing("no promise is justified for these rows")
-        if self._settings["learner"]["estimator"] == "auto" and repeat * self._settings["resplit"]:
-            return Missing("some of this repeat's test rows had a part in choosing the learner")
-        return Sample(split.X_test[split.test_picks], split.y_test[split.test_picks])
+    def _obstacle(self, repeat: int) -> str:
+        """`auto` takes the settings that it chose on the training rows of the table's model."""
+        if self._settings["learner"]["estimator"] == "auto" and not self._source.is_unseen(repeat):
+            return "some of these test rows had a part in choosing the learner"
+        return ""
 
 
-def _errors_of(rounded: list[Any], X: Any, y: Any, weights: Floats | None = None) -> list[float]:
-    return [share(winners(model.tally(X)) != y, weights) for model in rounded]
+def new_record(m: int, d: int, repeat: int, split: Split) -> dict[str, Any]:
+    """What is known of a fit even if it gives no model."""
+    baseline = share(split.y_test != constant_answer(split))
+    sizes = {"m": m, "d": d, "repeat": repeat, "test_size": len(split.y_test)}
+    return sizes | {"baseline_error": baseline}
 
 
-def errors(train_error: float, wrong: Flags, split: Split, classes: int) -> dict[str, Any]:
-    weights = split.test_weights
-    found: dict[str, Any] = {"train_error": train_error, "test_error": share(wrong, weights)}
-    found["gap"] = found["test_error"] - train_error
-    if classes == 2:
-        positive = split.y_test == 1
-        found["test_positives"] = int(np.count_nonzero(positive))
-        for name, rows in (("positive_error", positive), ("negative_error", ~positive)):
-            if rows.any():
-                found[name] = share(wrong[rows], None if weights is None else weights[rows])
-    return found
+def _errors_of(rounded: list[Any], X: Any, y: Any) -> list[float]:
+    return [share(winners(model.tally(X)) != y) for model in rounded]

@@ -7,15 +7,21 @@ from typing import Any
 import numpy as np
 
 from boostbound import plugins
+from boostbound.boosting.tally import winners
 from boostbound.config.loading import load_settings, read_yaml
 from boostbound.config.settings import Settings
+from boostbound.data.prepared import Prepared
 from boostbound.data.source import content_digest, locate
+from boostbound.data.units import units_like
 from boostbound.errors import UserError
 from boostbound.files import read_json, read_note
-from boostbound.promise.assessing import Aims
+from boostbound.promise.assessing import Aims, scores_of
 from boostbound.promise.fitting import fit_divided
-from boostbound.promise.model import Model, load, read_facts
+from boostbound.promise.loading import load, read_facts
+from boostbound.promise.model import Model
 from boostbound.promise.preparation import examine
+from boostbound.promise.share import held_out_share
+from boostbound.promise.training import train
 from boostbound.study.results import read_table
 
 _RERUN = "Run the study again for a model that is saved."
@@ -37,17 +43,20 @@ def certified_model(folder: str | Path) -> Model:
         raise UserError(f"{folder} holds no study of one table: its config has no summary.")
     with plugins.importable(folder):
         if saved is None:
-            return _from_format_1(folder, settings, results)
-        model = _refit(folder, settings, saved["sha256"], saved["test_sha256"])
+            return _from_folder_format_1(folder, settings, results)
+        if saved["table"]["largest_group"] is None:
+            return _from_model_format_1(folder, settings, saved)
+        prepared = _examined(folder, settings, saved["sha256"], saved["test_sha256"])
+        model = fit_divided(prepared.for_model(), _aims(settings, saved), threads=1)
     if model.facts["confusion"] != saved["confusion"] or model.promise != saved["promise"]:
         raise UserError(f"The settings in {folder} no longer give the model of its report.")
     return model
 
 
-def _refit(
-    folder: Path, settings: Settings, sha256: str, test_sha256: str | None, old: Any = None
-) -> Model:
-    """`old` is a table's description of format 1, whose split and equal weights are then kept."""
+def _examined(
+    folder: Path, settings: Settings, sha256: str, test_sha256: str | None = None, **options: Any
+) -> Prepared:
+    """The study's table, if it is unchanged. The `options` replace those of its data set."""
     dataset = settings.datasets[settings.subject]
     sources = []
     for name, hashed in ((dataset.path, sha256), (dataset.test_file, test_sha256)):
@@ -57,24 +66,44 @@ def _refit(
                 f"The study's table, {name}, {'has changed' if path else 'is missing'}, so its "
                 "model cannot be fitted again. Put the table back, or run the study again."
             )
-    options = dataset.reading()
-    prepared = examine(sources[0], options, settings.seed, sources[1])
-    if old:
-        unused = [each["column"] for each in old["columns"] if each["read_as"] == "identifier"]
-        options |= {"group": old["group"], "drop": [*dataset.drop, *unused], "independent": True}
-        found, prepared = prepared.units, examine(sources[0], options, settings.seed)
-        if found.refusal or found.time or found.count < prepared.units.count:
-            why = f"Rows of this table belong together, or drift, which its split ignored. {_RERUN}"
-            prepared = prepared._replace(units=replace(prepared.units, refusal=why))
-    divided = prepared.for_model()
-    if old:
-        equal = np.ones(divided.table.rows)
-        divided = divided._replace(partition=replace(divided.partition, weights=equal))
-    aims = Aims.from_settings(settings.modelling() | {"sha256": sha256, "test_sha256": test_sha256})
-    return fit_divided(divided, aims, threads=1)
+    return examine(sources[0], dataset.reading() | options, settings.seed, sources[1])
 
 
-def _from_format_1(folder: Path, settings: Settings, results: Path) -> Model:
+def _aims(settings: Settings, saved: dict[str, Any]) -> Aims:
+    hashes = {key: saved[key] for key in ("sha256", "test_sha256")}
+    return Aims.from_settings(settings.modelling() | hashes)
+
+
+def _from_model_format_1(folder: Path, settings: Settings, saved: dict[str, Any]) -> Model:
+    """Its groups follow from its recorded causes, and each of them had the weight 1 in the fit."""
+    prepared = _examined(folder, settings, saved["sha256"], saved["test_sha256"], independent=True)
+    table, units, described = prepared.table, prepared.units, saved["table"]
+    used = {entry["name"]: entry["kind"] for entry in described["encoder"]}
+    ids = units_like(described["causes"], table.columns, table.labels.codes, False)[0]
+    columns = [
+        replace(each, kind=used.get(each.name, each.kind), dropped=each.name not in used)
+        for each in table.columns
+    ]
+    share = settings.datasets[settings.subject].reading()["test"]
+    share = held_out_share(ids.max() + 1) if share == "auto" else share
+    units = replace(units, ids=ids, columns=columns)
+    for cause in described["causes"]:
+        if cause["kind"] == "drift":  # then at most the latest quarter was tested
+            units = replace(units, held_out="latest", clocks=[table.column(cause["column"])])
+            share = min(share, 0.25)
+    divided = prepared._replace(units=units, test_share=share).for_model()
+    groups, rows = ids[divided.partition.train], divided.encoded()
+    weights, aims = 1 / np.bincount(groups)[groups], _aims(settings, saved)
+    scorer = train(divided, aims.recipe, aims.delta, 1, weights).scorer
+    wrong = winners(scores_of(scorer, divided, rows)[0] - saved["threshold"]) != rows.y_train
+    error = np.average(wrong, weights=weights)
+    if len(wrong) != described["train_rows"] or abs(error - saved["train_error"]) > 1e-12:
+        raise _not_the_same(folder)
+    facts = {key: value for key, value in saved.items() if key not in ("scorer", "rounded")}
+    return Model(facts, scorer)
+
+
+def _from_folder_format_1(folder: Path, settings: Settings, results: Path) -> Model:
     """It saved no model. That was the first fit at the largest m of the sweep over rows."""
     assert settings.summary
     fits = results / settings.summary.rows / "fits.csv"
@@ -86,13 +115,27 @@ def _from_format_1(folder: Path, settings: Settings, results: Path) -> Model:
     if "causes" in table:
         raise UserError(f"{results / 'model.json'} is missing. Run the study again.")
     sha256 = receipt["settings"]["datasets"][settings.subject]["sha256"]
-    model = _refit(folder, settings, sha256, None, table)
+    unused = [each["column"] for each in table["columns"] if each["read_as"] == "identifier"]
+    drop = [*settings.datasets[settings.subject].drop, *unused]
+    found = _examined(folder, settings, sha256).units
+    prepared = _examined(
+        folder, settings, sha256, group=table["group"], drop=drop, independent=True
+    )
+    if found.refusal or found.time or found.count < prepared.units.count:
+        why = f"Rows of this table belong together, or drift, which its split ignored. {_RERUN}"
+        prepared = prepared._replace(units=replace(prepared.units, refusal=why))
+    aims = _aims(settings, {"sha256": sha256, "test_sha256": None})
+    model = fit_divided(prepared.for_model(), aims, threads=1)
     rows = read_table(fits)
     final = rows[rows["m"] == rows["m"].max()].iloc[0]
     errors = model.facts["train_error"], model.facts["test_error"]
     if not np.allclose(errors, final[["train_error", "test_error"]].astype(float), atol=1e-12):
-        raise UserError(
-            f"The model of the report in {folder} cannot be fitted again, as its settings have "
-            f"changed or its table is now read differently. {_RERUN}"
-        )
+        raise _not_the_same(folder)
     return model
+
+
+def _not_the_same(folder: Path) -> UserError:
+    return UserError(
+        f"The model of the report in {folder} cannot be fitted again, as its settings have "
+        f"changed or its table is now read differently. {_RERUN}"
+    )

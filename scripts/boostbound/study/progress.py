@@ -8,25 +8,19 @@ import numpy as np
 
 from boostbound.boosting.tally import add_votes, leads, normalised, winners
 from boostbound.model.vote import Array, Flags, Floats
+from boostbound.promise.evaluating import share
 
 MARGIN_LEVELS = np.arange(-200, 201) / 200
-
-
-def share(flags: Flags, weights: Floats | None = None) -> float:
-    if weights is None:
-        return np.count_nonzero(flags) / len(flags)
-    return float(weights[flags].sum() / weights.sum())
 
 
 class Progress:
     def __init__(
         self,
         labels: Array,
-        weights: Floats | None,
         measures: Collection[str],
         margin_rounds: Collection[int] | None = None,
     ) -> None:
-        self._labels, self._weights, self._measures = labels, weights, measures
+        self._labels, self._measures = labels, measures
         self._margin_rounds = margin_rounds or [10**power for power in range(6)]
         self._agreement = np.zeros(len(labels))  # by how much each row's class leads
         self._tally: Floats | None = None
@@ -64,9 +58,9 @@ class Progress:
 
     def error(self) -> float:
         if self._tally is not None:
-            return share(winners(self._tally) != self._labels, self._weights)
+            return share(winners(self._tally) != self._labels)
         tied = (self._agreement == 0) & (self._labels == 1)  # which predicts the negative class
-        return share((self._agreement < 0) | tied, self._weights)
+        return share((self._agreement < 0) | tied)
 
     def _observe_loss(self, weights: Floats, wrong: Flags, alpha: float) -> None:
         # In logarithms, as a large learning rate overflows the loss itself.
@@ -76,7 +70,7 @@ class Progress:
         self._log_product += np.logaddexp(*sides)
         peak, tenth = exponents.max(), max(1, len(weights) // 10)
         observed = {
-            "log_loss": peak + np.log(np.average(np.exp(exponents - peak), weights=self._weights)),
+            "log_loss": peak + np.log(np.exp(exponents - peak).mean()),
             "log_z_product": self._log_product,
             "effective_rows": 1 / (weights**2).sum() / len(weights),
             "heaviest_tenth": np.partition(weights, -tenth)[-tenth:].sum(),

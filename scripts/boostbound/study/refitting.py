@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from boostbound.boosting.tally import leads
+from boostbound.data.split import Split
 from boostbound.files import read_json
 from boostbound.model.evidence import Missing
 from boostbound.model.vote import Array, Floats
@@ -23,10 +24,10 @@ class Refitter:
             read_json(inputs["model"][0])["choice"]["recipe"] if inputs["model"] else None
         )
 
-    def fit(self, X: Floats, labels: Array, weights: Floats | None, classes: int) -> Any:
+    def fit(self, split: Split, classes: int) -> Any:
+        X, labels = split.X_train, split.y_train
         if self._recipe:
-            weights = np.ones(len(X)) if weights is None else weights
-            return boost_recipe(self._recipe, X, labels, classes, weights, self._seed)
+            return boost_recipe(self._recipe, X, labels, classes, np.ones(len(X)), self._seed)
         names = list(map(str, range(X.shape[1])))
         return _CardVote(fit_scorecard(names, list(X.T), labels == 1, 0.05, self._seed))
 

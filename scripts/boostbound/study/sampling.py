@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostbound.data.divided import Scaling
+from boostbound.data.divided import Scaling, as_split
 from boostbound.data.prepared import Prepared
 from boostbound.data.ranking import rank_features
 from boostbound.data.split import Split
-from boostbound.data.units import withdrawal
 from boostbound.files import read_json
 
 
@@ -57,18 +56,14 @@ class Sampler:
             self._sides, self._ordered = self._order(d, repeat), (d, repeat)
         table = self._prepared.description
         train = self._sides[0].first(m / table["train_rows"])
-        test = self._tested = self._sides[1].first(test_size / table["test_rows"])
-        sample = train.X, train.y, test.X, test.y
-        if self._whole.train_weights is None:
-            return Split(*sample)
-        weights = self.divided.partition.weights
-        return Split(*sample, weights[train.rows], weights[test.rows], train.picks, test.picks)
+        test = self._sides[1].first(test_size / table["test_rows"])
+        picks = {"train_picks": train.picks, "test_picks": test.picks}
+        parts = replace(self.divided.partition, train=train.rows, test=test.rows, **picks)
+        return as_split(parts, train.X, train.y, test.X, test.y)
 
-    def against_held_out_bounds(self, wrong: Any) -> str | None:
-        """Why the test rows of the last draw justify none, given the mistakes on them."""
-        parts, test = self.divided.partition, self._tested
-        tested = replace(parts, test=test.rows, test_picks=test.picks)
-        return parts.units.refusal or withdrawal(tested, wrong)
+    def is_unseen(self, repeat: int) -> bool:
+        """Whether this repeat's test rows are held out from the table's model too."""
+        return bool(self._prepared.test_share) and not repeat * self._settings["resplit"]
 
     def _divide(self, repeat: int) -> None:
         self._split, self.divided = repeat, self._prepared.for_sweeps(repeat)
@@ -89,7 +84,7 @@ class Sampler:
         for X, y, rows in ((*self._whole[:2], parts.train), (*self._whole[2:4], parts.test)):
             order: Any = stream.permutation(len(y)) if repeat else slice(None)
             ends = np.arange(1, len(y) + 1)
-            if self._whole.train_weights is not None:
+            if parts.units.largest > 1:
                 # A large unit tends to come early among shuffled rows, so the units are shuffled.
                 ranks = stream.permutation(parts.units.count)[parts.units.ids[rows]]
                 order = np.argsort(ranks, kind="stable")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boostbound.promise.notices import against_constant, model_notices
 from boostbound.promise.wording import promise_sentence, rounded_down, rounded_up
 from boostbound.study.results import Results
 
@@ -24,8 +25,13 @@ def summarise(
     units, counts = table["test_units"], np.array(model["confusion"])
     sentences = {"Promise": promise_sentence(model)}
     if counts.any():
-        sentences |= {"Constant answer": _against_constant(model), "Classes": _classes(model)}
-    sentences |= reading_sentences(model["table"] | {"leaks": table["leaks"]})
+        sentences |= {"Constant answer": against_constant(model).text, "Classes": _classes(model)}
+    if model["periods"] and model["periods"]["rank"]:
+        sentences["Periods"] = _periods(model["periods"]["errors"])
+    read = model["table"]["train_rows"] + model["table"]["test_rows"]
+    sentences["Rows"] = f"{read:,} were read, and none left out."  # unless a notice says otherwise
+    sentences["Split"] = _split(model["table"])
+    sentences |= {notice.topic: notice.text for notice in model_notices(model)}
     if counts.any():
         curves = by_role["rounds"].tables["curves"] if "rounds" in by_role else pd.DataFrame()
         sentences["Overfitting"] = _overfitting(model, curves)
@@ -36,60 +42,22 @@ def summarise(
     return sentences
 
 
-def reading_sentences(table: Mapping[str, Any]) -> dict[str, str]:
-    """Enough for a misreading to show."""
-    found = {}
-    if table["leaks"]:
-        named = ", ".join(f"{name!r} (by its {how})" for name, how in table["leaks"].items())
-        text = f"The label is predicted almost perfectly by {named} alone."
-        found["Likely leak"] = f"{text} If that is not known beforehand, use --drop."
-    reasons = table["left_out_rows"] | {
-        "their unit is on the other side": table["rows_on_neither_side"]
-    }
-    used, units = (
-        table["train_rows"] + table["test_rows"],
-        table["train_units"] + table["test_units"],
-    )
-    why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items() if count)
-    found["Rows"] = f"{used + sum(reasons.values()):,} were read, and " + (
-        f"{sum(reasons.values()):,} left out ({why})." if why else "none left out."
-    )
-    found["Split"] = f"{table['train_rows']:,} rows train and {table['test_rows']:,} test."
-    if units < used:
-        found["Split"] += (
-            f" Some rows belong together, so they count as {table['train_units']:,} and "
-            f"{table['test_units']:,} units, none of which is on both sides."
+def _split(table: Mapping[str, Any]) -> str:
+    text = f"{table['train_rows']:,} rows train and {table['test_rows']:,} test."
+    if table["largest_group"] > 1:
+        text += (
+            f" They come in {table['train_units']:,} and {table['test_units']:,} groups, none of "
+            "which is on both sides."
         )
-    names, label = table["classes"], table["label"]
-    found["Positive class"] = (
-        f"{names[1]!r} in {label!r}, on {table['positives']:,} rows."
-        if len(names) == 2
-        else f"None, as {label!r} has {len(names)} classes: {', '.join(map(repr, names))}."
-    )
-    unused = [
-        f"{column['column']!r} ({column['note']})"
-        for column in table["columns"]
-        if column["read_as"] in ("left out", "identifier")
-    ]
-    return found | ({"Left out": ", ".join(unused) + "."} if unused else {})
+    return text
 
 
-def _against_constant(model: Mapping[str, Any]) -> str:
-    counts, constant = np.array(model["confusion"]), model["constant_answer"]
-    # Both are scored on the same rows, so only those on which one alone is right add noise.
-    gained = np.trace(counts) - counts[constant, constant]
-    lost = counts[constant].sum() - counts[constant, constant]
-    if gained <= lost:
-        judged = "does not beat"
-    else:
-        judged = (
-            "beats" if gained - lost > _Z * math.sqrt(gained + lost) else "does not clearly beat"
-        )
-    return (
-        f"With a test error of {1 - np.trace(counts) / counts.sum():.2%} the model {judged} always "
-        f"answering {model['table']['classes'][constant]!r}, which errs on "
-        f"{1 - counts[constant].sum() / counts.sum():.2%}."
+def _periods(errors: list[dict[str, Any]]) -> str:
+    best, *_, worst = sorted(errors, key=lambda period: period["error"])
+    ends = (
+        f"{each['error']:.1%} ({each['period']}, {each['rows']:,} rows)" for each in (best, worst)
     )
+    return f"In {len(errors):,} held-out periods the error runs from {' to '.join(ends)}."
 
 
 def _classes(model: Mapping[str, Any]) -> str:

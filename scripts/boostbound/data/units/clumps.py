@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
-from boostbound.data.units.rows import FALSE_ALARM, Finding, Integers, Rows, chance_of, linked
+from boostbound.bounds.conditions import FALSE_ALARM
+from boostbound.data.units.rows import Finding, Integers, Rows, chance_of, linked
 
 _FEWEST_ROWS, _FEWEST_COLUMNS = 60, 4
 _PROBED, _LARGEST_CLUMP = 250, 100

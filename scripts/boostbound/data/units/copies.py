@@ -1,6 +1,8 @@
 """Rows that are copies of each other, as opposed to rows that are equal by chance.
 
-Rows that are equal by chance have near misses: other rows that differ in exactly one column.
+Rows that are equal by chance have near misses: other rows that differ in exactly one column. Others
+stay on one side of the split. If they were copied, as by oversampling, only one of them counts.
+Honest repeats, such as the bookings of one party, all count.
 """
 
 from functools import cached_property
@@ -8,8 +10,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from boostbound.data.columns import IDENTIFIER, Column
-from boostbound.data.units.rows import Cause, Finding, Integers, Rows, firsts, leaders, linked
+from boostbound.data.columns import DATE, IDENTIFIER, Column
+from boostbound.data.units.rows import (
+    Cause,
+    Finding,
+    Integers,
+    Rows,
+    chance_of,
+    firsts,
+    leaders,
+    linked,
+)
 
 _FEWEST_PATTERNS = 12  # to believe that all counts are multiples of one number
 _CROWD = 10  # equal rows, from which on they may be a default row or a common pattern
@@ -53,18 +64,18 @@ class _Patterns:
         return 1 - largest / self.counts
 
     @cached_property
-    def honest(self) -> np.ndarray:
+    def common(self) -> np.ndarray:
         """Never merged: rows of zeros and blanks, and crowds that a copy would not make."""
-        honest = self.repeated.copy()
+        empty = self.repeated.copy()
         for column in self.columns:
-            values = column.values[self.kept[self.first[honest]]]
+            values = column.values[self.kept[self.first[empty]]]
             is_text = isinstance(values, pd.Categorical)
-            honest[honest] = values == "" if is_text else np.nan_to_num(values) == 0
+            empty[empty] = values == "" if is_text else np.nan_to_num(values) == 0
         size = self.counts / np.median(self.counts[self.repeated])
         huge = (size > _CROWD) | (self.counts > len(self.kept) / 20)
         large = (size > _CROWD / 2) & ~self.lonely
         mixed = huge & (self.dissent > 0) | large & (self.dissent > 0.15)
-        return honest | (self.counts >= _CROWD) & mixed
+        return empty | (self.counts >= _CROWD) & mixed
 
     def improbable(self) -> np.ndarray:
         """Repeated, although so rare a combination of values should not occur even once."""
@@ -81,9 +92,39 @@ class _Patterns:
     def widespread(self) -> bool:
         return self._lonely_rows_repeat() or self._repeats_outnumber_near_misses()
 
+    def unexplained(self) -> np.ndarray:
+        """The patterns that repeat more often than chance has it."""
+        return (self.repeated if self.widespread() else self.improbable()) & ~self.common
+
+    def were_copied(self, merged: np.ndarray) -> bool:
+        """Copying takes the rows of a rare class, or else any rows, and takes the label along.
+
+        Honest repeats are of the usual rows, which have near misses, and their labels can differ.
+        """
+        classes = self.labels[self.first]
+        patterns = np.bincount(classes)
+        rates = np.bincount(classes, merged) / np.maximum(patterns, 1)
+        is_wholesale = (rates > 1 / 3) & (rates * patterns >= 4)
+        if (is_wholesale & (rates > 3 * rates[patterns.argmax()])).any():
+            return True
+        near = ~self.lonely
+        usual = (near[~self.repeated].sum() + 1) / ((~self.repeated).sum() + 2)
+        is_any_row = is_wholesale.any() or chance_of(near[merged].sum(), merged.sum(), usual) > 0.01
+        return bool(is_any_row and (self.dissent[merged] > 0).mean() < 0.02)
+
+    def share_labels(self, merged: np.ndarray) -> bool:
+        """More than any two rows do. If not, no row gives away the label of its equals."""
+        later = np.flatnonzero(merged[self.of_row])
+        later = later[later != self.first[self.of_row[later]]]
+        same = self.labels[later] == self.labels[self.first[self.of_row[later]]]
+        by_chance = np.square(np.bincount(self.labels) / len(self.labels)).sum()
+        likeness = (same.mean() - by_chance) / (1 - by_chance)
+        is_clear = chance_of(same.sum(), len(same), by_chance) < 0.01
+        return bool(likeness > (0.1 if is_clear else 0.5))
+
     def _lonely_rows_repeat(self) -> bool:
         """In some class, and with their labels."""
-        classes, lonely = self.labels[self.first], self.lonely & ~self.honest
+        classes, lonely = self.labels[self.first], self.lonely & ~self.common
         twins = lonely & self.repeated
         found = np.bincount(classes, twins & (self.dissent == 0))
         frequent = (found >= 4) & (found > 0.05 * np.bincount(classes, lonely))
@@ -95,8 +136,8 @@ class _Patterns:
         Rows that agree in all other columns agree in the last far more often than chance has it,
         whichever the last is, and share a label more often than the near misses do.
         """
-        ordinary = ~self.honest[self.of_row]
-        if (self.repeated & ~self.honest).sum() < _FEWEST_PATTERNS:
+        ordinary = ~self.common[self.of_row]
+        if (self.repeated & ~self.common).sum() < _FEWEST_PATTERNS:
             return False
         rows, labels = self.kept[ordinary], self.labels[ordinary].astype(np.uint64)
         hashes = self.hashes[self.of_row[ordinary]]
@@ -112,7 +153,7 @@ class _Patterns:
         return near > 0 and 1 - agreeing / equal < 0.65 * (1 - near_agreeing / near)
 
     def groups(self, merged: np.ndarray) -> Integers:
-        chosen = (merged & ~self.honest)[self.of_row]
+        chosen = (merged & ~self.common)[self.of_row]
         originals = self.kept[self.first[self.of_row[chosen]]]
         return linked(self.rows.count, self.kept[chosen], originals)
 
@@ -165,8 +206,33 @@ def find_copies(rows: Rows, kept: Integers) -> Finding | None:
     patterns = _Patterns(rows, kept, rows.features)
     if not patterns.repeated.any():
         return None
-    merged = patterns.repeated if patterns.widespread() else patterns.improbable()
+    merged = patterns.unexplained()
+    if merged.any() and not patterns.were_copied(merged):
+        # An honest crowd among near misses is a usual row, of which more will come.
+        is_usual = ~patterns.lonely & (patterns.counts >= _CROWD)
+        merged &= ~is_usual & patterns.share_labels(merged)
     return Finding({"kind": "copies", "apart_from": []}, patterns.groups(merged))
+
+
+def copied_rows(rows: Rows, units: Integers, were_copied: bool = False) -> np.ndarray:
+    """Flags each row that is a mere copy of an earlier one of its unit.
+
+    Its features, label and dates are the same. `were_copied` says that this is known of the table.
+    """
+    if units.max() + 1 == rows.count:
+        return np.zeros(rows.count, bool)
+    patterns = _Patterns(rows, np.arange(rows.count), rows.features)
+    merged = patterns.repeated
+    if merged.any() and not find_multiples(rows, patterns.kept):
+        merged = merged & ~patterns.common if were_copied else patterns.unexplained()
+        merged &= were_copied or (merged.any() and patterns.were_copied(merged))
+    if not merged.any():
+        return np.zeros(rows.count, bool)
+    dates = [each for each in rows.columns if each.kind == DATE and each.values is not None]
+    keys = pd.DataFrame(
+        dict(enumerate([units, patterns.of_row, rows.labels, *map(rows.codes, dates)]))
+    )
+    return merged[patterns.of_row] & keys.duplicated().to_numpy()
 
 
 def find_partial_copies(rows: Rows, kept: Integers) -> Finding | None:
@@ -175,13 +241,15 @@ def find_partial_copies(rows: Rows, kept: Integers) -> Finding | None:
     if not differing:
         return None
     patterns = _Patterns(rows, kept, _without(rows, differing))
-    twins = patterns.repeated & ~patterns.honest
+    twins = patterns.repeated & ~patterns.common
     # A few large sets of rows that agree in part are a category with its attributes.
     if twins.sum() < _FEWEST_PATTERNS or np.median(patterns.counts) > 2 * _CROWD:
         return None
     if patterns.lonely[twins].mean() < 0.7:
         return None
-    merged = twins if patterns.widespread() else patterns.improbable()
+    merged = patterns.unexplained()
+    if not merged.any() or not patterns.share_labels(merged):
+        return None
     return Finding({"kind": "copies", "apart_from": differing}, patterns.groups(merged))
 
 

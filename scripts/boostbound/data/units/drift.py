@@ -1,104 +1,177 @@
-"""Whether the labels, or how hard they are to predict, change with a date."""
+"""Whether the error changes with time, as a quick model shows it before the rows are split."""
 
 import re
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit, kolmogorov, ndtr
+import pandas as pd
+from scipy.special import expit, logit
+from scipy.stats import fisher_exact
 
-from boostbound.data.columns import DATE, NUMBER, Column
-from boostbound.data.names import words_of
+from boostbound.bounds.conditions import FALSE_ALARM, PERIOD_ALARM
+from boostbound.data.columns import NUMBER, Column
+from boostbound.data.units import trends
+from boostbound.data.units.clocks import file_order, sources_of, title_of
+from boostbound.data.units.periods import FEWEST_HELD_OUT, Periods, periods_of
 from boostbound.data.units.rows import Integers, Rows
+from boostbound.data.units.sorting import LABEL, sort_keys
 
-_SUSPECTED, _CERTAIN = 0.05, 0.001  # chances: to split by time, and to consider a refusal
-_STILL_RISING = 0.1  # once drift is certain, it is steadiness that has to be plausible
-_FEWEST_ROWS, _MOST_ROWS, _ROUNDS, _CLASSES, _CATEGORIES = 40, 20_000, 40, 3, 12
-_BIRTH = re.compile(r"birth|born|\bdob\b")
-_COUNTER = re.compile(r"(day|week|month|period|time ?step|time ?stamp)( index| no| number)?")
+_MOST_ROWS, _ROUNDS, _CLASSES, _CATEGORIES = 40_000, 40, 3, 12
+_RISE, _JUMP = 0.01, 0.002  # chances below which the error is taken to rise
+_STILL_RISING = 0.1  # once it has risen, it is steadiness that has to be plausible
+_SLIGHT = 0.03  # a spread of the periods' errors that an average describes well enough
+_TREND, _ODDS = 0.001, 1.5  # of a class between the ends of a file: the chance, and the least ratio
+_SORTED = 0.8  # the share of a rarer class's rows that follow their like
+_TIMELY = re.compile(r"(?i)time|date|year|season|quarter|month|week|day|hour")
+
+
+class Sampling(NamedTuple):
+    units: Integers
+    before_runs: Integers  # the units without the runs, which may be just what sets periods apart
+    seed: int
 
 
 class Drift(NamedTuple):
-    column: Column
-    chance: float
-    goes_on: bool
+    clock: Column
+    refusal: str | None = None  # without one, the promise is for a coming period
 
 
-def tells_time(column: Column) -> bool:
-    """A date of birth says how old someone is, and the day of the month comes round again."""
-    words = words_of(column.name)
-    if column.kind == NUMBER:
-        return bool(_COUNTER.fullmatch(words)) and np.nanmax(column.values) > 31
-    return column.kind == DATE and column.values is not None and not _BIRTH.search(words)
+def trending_order(rows: Rows, kept: Integers) -> list[Column]:
+    """The order of an undated file as a clock, if a class trends along it and it is not sorted."""
+    first, *_, last = np.array_split(rows.labels[kept], 4)
+    if not any(_trends(first == each, last == each) for each in _commonest(rows.labels)):
+        return []
+    is_rarer = rows.labels[:-1] != np.bincount(rows.labels).argmax()
+    if (rows.labels[1:] == rows.labels[:-1])[is_rarer].mean() > _SORTED:
+        return []
+    # A column with hardly any other value is in order by chance.
+    keys = sort_keys(rows, np.arange(rows.count))
+    leading = (key for key in keys if key is LABEL or _varies(rows.codes(key)))
+    key = next(leading, order := file_order(rows.count))
+    return [] if key is LABEL or (key.is_feature and not _TIMELY.search(key.name)) else [order]
 
 
-def find_drift(rows: Rows, kept: Integers, dates: list[Column]) -> Drift | None:
-    if not dates or not rows.compared:
+def _trends(first: Any, last: Any) -> bool:
+    counts = np.array([np.bincount(each, minlength=2) for each in (first, last)])
+    odds = logit((counts[:, 1] + 0.5) / (counts.sum(1) + 1))
+    return bool(np.ptp(odds) > np.log(_ODDS) and fisher_exact(counts).pvalue < _TREND)
+
+
+def _varies(codes: Any) -> bool:
+    return bool(np.bincount(codes + 1).max() < 0.95 * len(codes))
+
+
+def find_drift(rows: Rows, sampling: Sampling, clocks: list[Column]) -> Drift | None:
+    """By the first clock along which the error rises, or else the first by which periods differ."""
+    if not clocks or not rows.compared:
         return None
-    kept = rows.stream.permutation(kept)[:_MOST_ROWS]
-    features, labels = _features(rows, kept), rows.labels[kept]
-    odd = np.arange(len(kept)) % 2 == 1
-    losses = np.empty((2, len(kept)))
+    rows.labels_searched = True
+    found = [_drift_along(rows, sampling, clock, clocks) for clock in clocks]
+    return min(
+        filter(None, found), key=lambda drift: drift.refusal != rising(drift.clock), default=None
+    )
+
+
+class _Probe(NamedTuple):
+    """How boosted stumps fare on a sample of rows that they have not seen."""
+
+    periods: Integers
+    wrong: Any
+    losses: Any  # a smooth count of the mistakes
+    surprises: Any  # how much worse they do than they expect. It shows a fading signal soonest
+    independent: Any  # flags one row of each unit
+    ample: Any  # flags as many rows as may speak on how much the periods scatter
+
+    def chance_of_difference(self, among: Any) -> float:
+        ample, independent = self.ample & among, self.independent & among
+        spread = trends.spread_between(self.periods[ample], self.wrong[ample])
+        is_slight = spread <= min(_SLIGHT, self.wrong.mean() / 4)
+        chances = (
+            1 if is_slight else trends.chance_of_scatter(self.periods[ample], self.losses[ample]),
+            trends.chance_of_change(self.periods[independent], self.losses[independent]),
+            trends.chance_of_rise(self.periods[independent], self.surprises[independent]),
+        )
+        return len(chances) * min(chances)
+
+    @property
+    def rises(self) -> bool:
+        periods = self.periods[self.ample]
+        return any(is_rising(periods, each[self.ample]) for each in (self.losses, self.surprises))
+
+
+def _drift_along(
+    rows: Rows, sampling: Sampling, clock: Column, clocks: list[Column]
+) -> Drift | None:
+    """The periods that would be held out can withdraw a promise, but never choose one."""
+    periods, sample = periods_of(clock), rows.stream.permutation(rows.count)[:_MOST_ROWS]
+    ids, units = periods.ids[sample], sampling.units[sample]
+    training = every_row = np.ones(len(sample), bool)
+    ample = independent = ~pd.Index(units).duplicated()
+    if periods.are_enough:
+        training = ~periods.held_out(sampling.seed)[sample]
+        # A false alarm then only loosens the promise, so a unit may speak once in each period.
+        ample = ~pd.MultiIndex.from_arrays([sampling.before_runs[sample], ids]).duplicated()
+    probe = _Probe(ids, *_results(rows, sample, units, training, clocks), independent, ample)
+
+    level, chance = PERIOD_ALARM / len(clocks), probe.chance_of_difference(every_row)
+    is_chosen = periods.are_enough and probe.chance_of_difference(training) < level
+    if (is_chosen or chance < level) and probe.rises:
+        return Drift(clock, rising(clock))
+    if is_chosen:
+        return Drift(clock)
+    if chance < (FALSE_ALARM if periods.are_enough else level / 5):
+        return Drift(clock, _unsteady(clock, periods))
+    return None
+
+
+def is_rising(periods: Integers, losses: Any, strictness: float = 1) -> bool:
+    """Whether the latest periods stand out, or the error has risen and has not levelled off."""
+    steady, jump = trends.chances_of_rise_by_period(periods, losses)
+    later = periods >= np.median(periods)
+    lately, at_last = trends.chances_of_rise_by_period(periods[later], losses[later])
+    goes_on = min(lately, 5 * at_last) < _STILL_RISING
+    return jump < _JUMP / strictness or (steady < _RISE / strictness and goes_on)
+
+
+def rising(clock: Column) -> str:
+    return _no_promise(
+        f"The error rises with {title_of(clock)}, so no past period stands for the next. Fit to "
+        "the rows since it last changed",
+        clock,
+    )
+
+
+def _unsteady(clock: Column, periods: Periods) -> str:
+    why = f"A promise for one period needs {2 * FEWEST_HELD_OUT} of them to judge by"
+    if periods.are_enough:
+        why = "That shows only in the periods that would test a promise"
+    return _no_promise(
+        f"The error changes with {title_of(clock)}, so its average says little about the next "
+        f"period. {why}. Add more periods",
+        clock,
+    )
+
+
+def _no_promise(cause_and_advice: str, clock: Column) -> str:
+    text = f"{cause_and_advice}, or test on a later file with --test."
+    if clock.how.get("parts") == [clock.name]:  # nothing but a year
+        text += f" If `{clock.name}` is no time but a trait, as of a car, name it under --text."
+    return text
+
+
+def _results(
+    rows: Rows, sample: Integers, units: Integers, training: Any, clocks: list[Column]
+) -> tuple[Any, Any, Any]:
+    """The `wrong`, `losses` and `surprises` of a probe. Each half of the units tests the other."""
+    features, labels = _features(rows, sample, clocks), rows.labels[sample]
+    odd = rows.stream.integers(2, size=units.max() + 1)[units] == 1
+    wrong, losses, surprises = np.zeros((3, len(sample)))
     for half in (odd, ~odd):
-        losses[:, ~half] = _losses(features, labels, half)
-    series = [*losses, *(labels == each for each in _commonest(labels))]
-    chances = [
-        len(dates)
-        * len(series)
-        * min(_chance_of_change(date.values[kept], each) for each in series)
-        for date in dates
-    ]
-    date, chance = dates[int(np.argmin(chances))], min(chances)
-    if chance > _SUSPECTED:
-        return None
-
-    times = date.values[kept]
-    late = times >= np.nanmedian(times)
-    ahead = _losses(features, labels, ~late)
-    rising = min(chance_of_rise(times[late], each) for each in (*losses[:, late], ahead[0]))
-    return Drift(date, chance, chance < _CERTAIN and rising < _STILL_RISING)
-
-
-class _Series:
-    """Standardised values, summed for each time. Blank times are left out."""
-
-    def __init__(self, times: Any, values: Any) -> None:
-        dated = ~np.isnan(times)
-        values = values[dated].astype(float)
-        self.varies = len(values) >= _FEWEST_ROWS and values.std() > 1e-9
-        if self.varies:
-            values = (values - values.mean()) / values.std()
-            moments = np.unique(times[dated], return_inverse=True)[1]
-            self.counts, self.sums = np.bincount(moments), np.bincount(moments, values)
-            self.skew = np.mean(values**3)
-
-    def chance_along(self, scores: Any) -> float:
-        """Of values that go so much with the scores of their times."""
-        scores = scores - np.average(scores, weights=self.counts)
-        if (spread := np.sqrt(self.counts @ scores**2)) < 1e-9:
-            return 1.0
-        # Mistakes may be rare, and then their sum is far from normal (Wilson and Hilferty).
-        skew = max(self.skew * (self.counts @ scores**3) / spread**3, 1e-6)
-        z = 6 / skew * (np.cbrt(1 + skew * (scores @ self.sums) / spread / 2) - 1) + skew / 6
-        return float(ndtr(-z))
-
-
-def chance_of_rise(times: Any, values: Any) -> float:
-    """Of so steep a rise over time, or so high an end, if the values do not depend on time."""
-    series = _Series(times, values)
-    if not series.varies:
-        return 1.0
-    passed = np.cumsum(series.counts)
-    trend, end = passed - series.counts / 2, passed > 0.9 * passed[-1]
-    return 2 * min(series.chance_along(trend), series.chance_along(end))
-
-
-def _chance_of_change(times: Any, values: Any) -> float:
-    """As `chance_of_rise`, for a change in either direction, or one that comes and goes."""
-    series = _Series(times, values)
-    if not series.varies:
-        return 1.0
-    bridge = kolmogorov(np.abs(np.cumsum(series.sums)).max() / np.sqrt(series.counts.sum()))
-    return 3 * min(bridge, chance_of_rise(times, values), chance_of_rise(times, -1.0 * values))
+        if half.any() and (fitting := ~half & training).any():
+            margins = _margins(features[fitting], labels[fitting], features[half], labels[half])
+            wrong[half], losses[half] = (margins <= 0).any(axis=0), expit(-margins).sum(axis=0)
+            surprises[half] = (-margins * expit(-margins)).sum(axis=0)
+    return wrong, losses, surprises
 
 
 def _commonest(labels: Any) -> Any:
@@ -106,30 +179,31 @@ def _commonest(labels: Any) -> Any:
     return classes[np.argsort(-counts, kind="stable")][: min(len(classes) - 1, _CLASSES)]
 
 
-def _features(rows: Rows, kept: Integers) -> Any:
-    places = rows.places[kept]
-    features = [places[:, rows.is_number]]
-    for codes in places[:, ~rows.is_number].T:
-        values, counts = np.unique(codes, return_counts=True)
-        features.append(codes[:, None] == values[np.argsort(-counts)[:_CATEGORIES]])
+def _features(rows: Rows, kept: Integers, clocks: list[Column]) -> Any:
+    """Without the time itself, which is new in every coming period."""
+    later = {name for clock in clocks for name in sources_of(clock)[:1]}
+    features = [np.zeros((len(kept), 1))]
+    for column, places in zip(rows.compared, rows.places[kept].T, strict=True):
+        if column.name in later:
+            continue
+        if column.kind == NUMBER:
+            features.append(places[:, None])
+        else:
+            values, counts = np.unique(places, return_counts=True)
+            features.append(places[:, None] == values[np.argsort(-counts)[:_CATEGORIES]])
     return np.hstack(features, dtype=np.float32)
 
 
-def _losses(features: Any, labels: Any, training: Any) -> Any:
-    """How badly boosted stumps predict the other rows, in two ways.
-
-    One is a smoothed count of mistakes. The other is how much worse they do than they expect,
-    which is less noisy, but blind to rows that merely grow harder.
-    """
+def _margins(X: Any, labels: Any, X_other: Any, other_labels: Any) -> Any:
+    """[class, row]: the log-odds of rightly telling the other rows from each common class."""
     from boostbound.boosting.estimator import AdaBoostClassifier  # slow to import, and seldom used
 
-    losses = np.zeros((2, (~training).sum()))
-    for each in _commonest(labels[training]):
+    margins = np.zeros((len(classes := _commonest(labels)), len(X_other)))
+    for found, each in zip(margins, classes, strict=True):
         model = AdaBoostClassifier(
             n_estimators=_ROUNDS, learning_rate=0.5, random_state=0, early_stop=False
         )
-        model.fit(features[training], labels[training] == each)
-        odds = model.decision_function(features[~training]) * model.estimator_weights_.sum() / 2
-        margins = np.where(labels[~training] == each, odds, -odds).clip(-4, 4)
-        losses += expit(-margins), -margins * expit(-margins)
-    return losses
+        model.fit(X, labels == each)
+        odds = model.decision_function(X_other) * model.estimator_weights_.sum() / 2
+        found[:] = np.where(other_labels == each, odds, -odds).clip(-4, 4)
+    return margins

@@ -15,7 +15,6 @@ from boostbound.data.columns import NUMBER, Column
 Integers = NDArray[np.intp]
 Cause = dict[str, Any]  # plain JSON, with a "kind"
 
-FALSE_ALARM = 1e-4  # the level of each check that can merge rows
 CLOSE = 0.05  # two rows are close if nearer than all but this share of unrelated pairs
 _COMPARED = 100  # distances use at most so many columns, so that wide tables stay cheap
 _FARTHEST = 0.6  # the gap between two categories, and the most that one column can add
@@ -33,7 +32,7 @@ class Rows:
         self.count = len(labels)
         self.features = [column for column in columns if column.is_feature]
         self.stream = np.random.default_rng(seed)
-        self.labels_tested = False  # whether they could have raised a false alarm
+        self.labels_searched = False  # whether they could have raised a false alarm
         self._codes: dict[str, Any] = {}
         chosen = self.stream.permutation(len(self.features))[:_COMPARED]
         self.compared = [self.features[place] for place in np.sort(chosen)]

@@ -1,28 +1,33 @@
-"""Consecutive rows that are alike, in the order of the file or of a date."""
+"""Consecutive rows that are alike, in the order of the file or of a date.
 
-from collections.abc import Callable, Iterable
+They are cut into blocks of about even size. A block may hold several runs, which costs little,
+whereas a run on both sides of the split would flatter the model.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from scipy.ndimage import maximum_filter1d
 
+from boostbound.bounds.conditions import FALSE_ALARM
 from boostbound.data.columns import Column
-from boostbound.data.units.rows import (
-    CLOSE,
-    FALSE_ALARM,
-    Finding,
-    Integers,
-    Rows,
-    chance_of,
-    linked,
-)
+from boostbound.data.units.rows import CLOSE, Finding, Integers, Rows, chance_of, linked
+from boostbound.data.units.sorting import LABEL, sort_keys
 
-_FEWEST_ROWS, _FEWEST_RUNS, _PAIRS = 40, 6, 2000
+_FEWEST_ROWS, _PAIRS = 40, 2000
 _FEWEST_SPELLS = 25  # of one label; fewer may be sorted files that were joined
 _USUALLY = 0.3  # the share of neighbours that must be close
+_FEWEST_FOR_LONG_RUNS, _NEARER = 200, 0.75
+_REACHES = 6  # in the longest block
+_MOST_BLOCKS = 1000  # more would hardly tighten a promise
+_SPANS = 8  # pairs of rows by which a jump is measured
+
+Distances = Callable[[Any, Any], Any]  # between the rows at these places and at those
 
 
-def find_runs(rows: Rows, kept: Integers, along: Column | None = None) -> Finding | None:
+def find_runs(rows: Rows, kept: Integers, units: Integers, along: Column | None) -> Finding | None:
+    """`kept` has one row of each of the `units` so far."""
     if along is not None:
         kept = rows.stream.permutation(kept)  # the order within one date says nothing
         kept = kept[np.argsort(along.values[kept], kind="stable")]
@@ -55,94 +60,86 @@ def find_runs(rows: Rows, kept: Integers, along: Column | None = None) -> Findin
         return share if share > _USUALLY or changes[close].mean() < 0.6 * differ - 0.02 else 0
 
     in_spells = _FEWEST_SPELLS <= changes.sum() < len(changes) * by_chance / 2
-    if not (in_spells or share_alike()):
+    in_few_runs = _are_few_runs(rows, labels, distances)
+    if not (in_spells or in_few_runs or share_alike()):
         return None
-    keys, label_is_key = _sorted_by(rows, kept)
-    columns = ~keys
-    alike = share_alike()
-    if not alike or (label_is_key and alike <= _USUALLY):
+    keys = sort_keys(rows, kept)
+    label_is_key = any(key is LABEL for key in keys)
+    columns = np.array([all(key is not each for key in keys) for each in rows.compared], bool)
+    alike = share_alike() > (_USUALLY if label_is_key else 0)
+    if not (alike or (in_few_runs and columns.all())):
         if label_is_key or not in_spells:
             return None
-        # To cut where the label changes would make the classes equally common.
-        length = int(np.ceil(len(kept) / changes.sum()))
-        blocks = np.arange(len(kept)) // length * length
-        return Finding(cause, linked(rows.count, kept, kept[blocks]))
-
-    # Columns that change within runs as they do between them would only blur the cuts.
-    far = rows.gaps(kept[starts], kept[starts + lags]).mean(0)
-    gain = far - rows.gaps(kept[places], kept[places + 1]).mean(0)
-    columns &= gain >= gain[columns].max() / 5
-    return Finding(cause, linked(rows.count, kept, kept[_cut(rows, len(kept), distances)]))
-
-
-def _cut(rows: Rows, count: int, distances: Callable[[Any, Any], Any]) -> Integers:
-    """Where each row's run starts, so that no run is close to the next. All may be one run."""
-    starts = rows.stream.integers(count // 2, size=_PAIRS)
-    strangers = distances(starts, starts + rows.stream.integers(count // 4, count // 2, _PAIRS))
-    rare, near, *limits = np.quantile(strangers, [0.001, CLOSE, 2 * CLOSE, 0.2, 0.5])
-    steps = distances(slice(-1), slice(1, None))
-    # A limit among the steps within runs would cut subjects in two.
-    within = max(np.mean(steps < near) - CLOSE, 0) / (1 - CLOSE)
-    usual, long = np.quantile(steps, [0.5 * within, 0.8 * within])
-    limits = [np.clip(long + 3 * (long - usual), rare, near), *limits]
-    # One odd row must not cut a run, so a step may also skip a row.
-    skips = distances(slice(-2), slice(2, None))
-    steps = np.min([steps, np.append(skips, np.inf), np.append(np.inf, skips)], axis=0)
-
-    def across(first: Integers) -> Any:
-        """From a random row of each run to one of the next."""
-        drawn = first + rows.stream.integers(np.diff(first, append=count))
-        return distances(drawn[:-1], drawn[1:])
-
-    def at_jumps(limit: float) -> Integers:
-        limit += 1e-4  # between categories, many steps are exactly at the limit
-        first = np.flatnonzero(np.append(True, steps >= limit))
-        return first[np.append(True, np.median([across(first) for _ in range(5)], 0) >= limit)]
-
-    def first_apart(ways: Iterable[Integers]) -> Integers:
-        for first in ways:
-            chance = chance_of((across(first) < near).sum(), len(first) - 1, 1.5 * CLOSE)
-            if len(first) >= _FEWEST_RUNS and chance > 0.05:
-                return first
-        return np.zeros(1, np.intp)
-
-    first = first_apart(map(at_jumps, limits))
-    # A series with hardly any jumps is cut evenly.
-    even = first_apart(np.arange(0, count, 2**power) for power in range(2, count.bit_length()))
-    first = even if len(even) > max(3 * len(first), 20) else first
-    return np.repeat(first, np.diff(first, append=count))
+        # To cut where the label changes would let the labels choose the split.
+        reach = _reach(rows, len(kept), lambda these, those: labels[these] != labels[those])
+        first = np.arange(0, len(kept), _REACHES * reach)
+    else:
+        # Columns that change within runs as they do between them would only blur the cuts.
+        far = rows.gaps(kept[starts], kept[starts + lags]).mean(0)
+        gain = far - rows.gaps(kept[places], kept[places + 1]).mean(0)
+        columns &= gain >= gain[columns].max() / 5
+        first = _cut(rows, np.bincount(units)[units[kept]], distances)
+    blocks = np.repeat(first, np.diff(first, append=len(kept)))
+    return Finding(cause, linked(rows.count, kept, kept[blocks]))
 
 
-def _sorted_by(rows: Rows, kept: Integers) -> tuple[Any, bool]:
-    """Whether the rows are sorted by each column, and by the label. Such order is no evidence."""
-    others = [each for each in rows.columns if not each.is_feature and each.values is not None]
-    columns = [*rows.compared, *others]
-    left = {place: rows.codes(each)[kept] for place, each in enumerate(columns)}
-    left[len(columns)] = rows.labels[kept]
-    ordered = [not isinstance(each.values, pd.Categorical) for each in columns] + [False]
-    tied = np.ones(len(kept) - 1, bool)  # with the next row, in all keys so far
-    while tied.any():
-        changes = {place: np.count_nonzero(np.diff(codes)[tied]) for place, codes in left.items()}
-        # The coarsest first, as a row number is in order whatever the rows were sorted by.
-        for place in sorted(filter(changes.get, left), key=changes.__getitem__):
-            if (_monotone if ordered[place] else _contiguous)(left[place], tied):
-                tied &= np.diff(left.pop(place)) == 0
-                break
+def _are_few_runs(rows: Rows, labels: Any, distances: Distances) -> bool:
+    """So long that they fill a part of the file. Neighbours are then nearer than classmates."""
+    if len(labels) < _FEWEST_FOR_LONG_RUNS:
+        return False
+    order = rows.stream.permutation(len(labels))
+    order = order[np.argsort(labels[order], kind="stable")]
+    places = rows.some(np.arange(len(labels) - 1), _PAIRS)
+    return (
+        distances(places, places + 1).mean()
+        < _NEARER * distances(order[places], order[places + 1]).mean()
+    )
+
+
+def _drawn(rows: Rows, count: int, distances: Distances, lag: int | None) -> Any:
+    """The distances of random rows that lie `lag` apart in the order, or anywhere."""
+    these = rows.stream.integers(count - (lag or 0), size=_PAIRS)
+    return distances(these, these + lag if lag else rows.stream.integers(count, size=_PAIRS))
+
+
+def _reach(rows: Rows, count: int, distances: Distances) -> int:
+    """How many rows apart two rows have lost half of the likeness that neighbours have."""
+    halfway, lag = np.mean([_drawn(rows, count, distances, each) for each in (1, None)]), 2
+    while lag < count / 2 and _drawn(rows, count, distances, lag).mean() < halfway:
+        lag += lag // 4 + 1
+    return lag
+
+
+def _cut(rows: Rows, sizes: Integers, distances: Distances) -> Integers:
+    """Where each block starts: at the next clear jump, or else at the best before it grows long.
+
+    Each place in the order stands for so many rows as `sizes` says.
+    """
+    count, reach = len(sizes), _reach(rows, len(sizes), distances)
+    jumps, is_clear = _jumps(rows, count, distances, spans=int(np.clip(reach // 2, 1, _SPANS)))
+    shortest = max(reach, count // _MOST_BLOCKS) * sizes.mean()
+    longest = max(_REACHES * reach * sizes.mean(), 2 * shortest)
+    passed, first = np.append(0, np.cumsum(sizes)), [0]
+    while True:
+        lengths = np.array([shortest, longest / 2, longest])
+        soon, late, last = np.searchsorted(passed, passed[first[-1]] + lengths)
+        if is_clear[soon:last].any():
+            first.append(soon + is_clear[soon:last].argmax())
+        elif last < count:
+            first.append(late + jumps[late : max(last, late + 1)].argmax())
         else:
-            break
-    keys = np.array([place not in left for place in range(len(rows.compared))], bool)
-    return keys, len(columns) not in left
+            return np.array(first)
 
 
-def _monotone(codes: Any, tied: Any) -> bool:
-    """Whether, among tied rows, the values only rise or only fall, but for a few strays."""
-    blanks_last = np.where(codes < 0, codes.max() + 1, codes)
-    signs = np.sign(np.diff([codes, blanks_last])[:, tied])
-    return bool((np.abs(signs.sum(1)) >= 0.9 * np.abs(signs).sum(1)).any())
+def _jumps(rows: Rows, count: int, distances: Distances, spans: int) -> tuple[Any, Any]:
+    """How far the rows before each place are from those after it, and whether a run ends there.
 
-
-def _contiguous(codes: Any, tied: Any) -> bool:
-    """Whether, among tied rows, equal values stand together, but for a few strays."""
-    blocks = np.append(0, np.cumsum(~tied))
-    needed = len(pd.unique(blocks * (codes.max() + 2) + codes + 1)) - blocks[-1] - 1
-    return bool(np.count_nonzero(np.diff(codes)[tied]) <= 1.1 * needed + 2)
+    Several pairs of rows span each place, so that one odd row makes no jump.
+    """
+    places, jumps = np.arange(count), np.zeros(count)
+    for span in range(spans):
+        before, after = np.maximum(places - 1 - span, 0), np.minimum(places + span, count - 1)
+        jumps += distances(before, after) / spans
+    near, far = (np.median(_drawn(rows, count, distances, lag)) for lag in (spans, None))
+    is_peak = jumps == maximum_filter1d(jumps, 2 * spans + 1)
+    return jumps, is_peak & (jumps > np.sqrt(near * far))

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from boostbound.data.columns import DATE, IDENTIFIER, NUMBER, Column, names_a_subject
+from boostbound.data.columns import DATE, IDENTIFIER, LEFT_OUT, NUMBER, Column, names_a_subject
 from boostbound.data.limits import LIMITS
 from boostbound.data.table import Table
 from boostbound.data.units import copies, subjects
 from boostbound.data.units.blends import has_blends
+from boostbound.data.units.clocks import find_clocks, sources_of
 from boostbound.data.units.clumps import find_clumps
-from boostbound.data.units.drift import find_drift, tells_time
+from boostbound.data.units.drift import Sampling, find_drift, trending_order
 from boostbound.data.units.near_copies import find_near_copies
+from boostbound.data.units.periods import Periods, periods_of
 from boostbound.data.units.rows import (
     Cause,
     Finding,
@@ -33,13 +35,10 @@ from boostbound.errors import UserError
 _FEWEST_UNITS = 6
 _ROWS_PER_CATEGORY = 5  # on average, for an identifier to be worth learning from
 _MOST_ROUNDS = 4  # of one check: subjects nest, and clumps lie within clumps
-# Shares of delta: for subjects that the labels show by chance, and for the splits by time that
-# they may choose.
-_FALSE_ALARM_SHARE, _DRIFT_SHARE = 0.01, 0.05
 
 _BLENDED = (
     "Many rows lie exactly between two others, so they were made up from those, as by SMOTE. Give "
-    "the table as it was before, or real rows with --test. --independent skips this check."
+    "the table as it was before, or real rows with --test."
 )
 
 Check = Callable[[Rows, Integers], Finding | None]
@@ -48,33 +47,47 @@ Check = Callable[[Rows, Integers], Finding | None]
 @dataclass(frozen=True)
 class Units:
     ids: Integers  # each row's unit, from 0 in the order of their first rows
+    copied: Any  # flags of the rows that are mere copies, and so on neither side of a split
     columns: list[Column]  # as finally used
     causes: list[Cause]
-    time: Column | None = None  # what the split must go by
-    dates: Sequence[Column] = ()  # along which the test rows must show no rise in error
+    clocks: Sequence[Column] = ()  # along which the test rows must show no rise in error
+    held_out: str = "units"  # at random; or by the first clock, the "latest" rows or "periods"
     given_test: Any = None  # flags of the rows from a second file
     refusal: str | None = None  # why no promise is justified, and what settles it
-    delta_share: float = 1.0
+    doubtful: Sequence[str] = ()  # features that may just as well name subjects
+    labels_searched: bool = False  # whether the search could have raised a false alarm
 
-    @property
+    @cached_property
     def count(self) -> int:
         return int(self.ids.max()) + 1
 
+    @cached_property
+    def largest(self) -> int:
+        """The most rows that count in one unit."""
+        return int(np.bincount(self.ids[~self.copied]).max())
+
     @property
-    def drifts(self) -> bool:
-        return any(cause["kind"] == "drift" for cause in self.causes)
+    def time(self) -> Column | None:
+        """What the split goes by."""
+        return None if self.held_out == "units" else self.clocks[0]
+
+    @cached_property
+    def periods(self) -> list[Periods]:
+        """Of each clock."""
+        return list(map(periods_of, self.clocks))
 
 
 class _Search:
     """The units so far. Each check sees one row of each, so that it can find only what is new."""
 
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
+    def __init__(self, rows: Rows, clocks: Sequence[Column] = ()) -> None:
+        self.rows, self.clocks = rows, clocks
         self.ids = self.kept = np.arange(rows.count)
+        self.before_runs: Integers | None = None  # the units as they were then
         self.causes: list[Cause] = []
         self.tangle: Cause | None = None  # a cause that would leave too few units
         self.blended = False
-        self.keys: list[Finding] | None = None  # those that tie the present units together
+        self.keys: subjects.Keys | None = None  # those that tie the present units together
 
     def add(self, finding: Finding, *, whatever_is_left: bool = False) -> bool:
         ids = joined(self.ids, finding.groups)
@@ -88,6 +101,8 @@ class _Search:
             if finding.certain and not known:
                 self.tangle = self.tangle or finding.cause
             return False
+        if finding.cause["kind"] == "runs" and self.before_runs is None:
+            self.before_runs = self.ids
         self.ids, self.keys = ids, None
         self.kept = self.picks()
         if finding.cause not in self.causes:
@@ -104,7 +119,7 @@ class _Search:
             return False
         return bool((self.ids == self.ids[leaders(groups_of(self.rows.codes(column)))]).all())
 
-    def everything(self, dates: list[Column]) -> None:
+    def everything(self) -> None:
         """From the most exact evidence to the roughest, which could tie strangers together."""
         for finding in subjects.named_subjects(self.rows):
             self.add(finding, whatever_is_left=not self.causes)
@@ -113,8 +128,8 @@ class _Search:
         self.run(copies.find_copies)
         self.run(copies.find_partial_copies)
         self.add_subjects(lambda certain, column: certain or subjects.is_code(column))
-        for along in (None, *dates):
-            self.run(partial(find_runs, along=along))
+        for along in (None, *(each for each in self.clocks if "parts" not in each.how)):
+            self.add_runs(along)
         self.blended = has_blends(self.rows, self.kept)
         self.run(find_near_copies)
         self.run(find_clumps, _MOST_ROUNDS)
@@ -122,14 +137,22 @@ class _Search:
 
     def add_subjects(self, wanted: Callable[[bool, Column], bool]) -> None:
         for _ in range(_MOST_ROUNDS):
-            if self.keys is None:
-                self.keys = subjects.find_subjects(self.rows, self.ids)
             if not any(
                 self.add(key)
-                for key in self.keys
+                for key in self.present_keys().subjects
                 if wanted(key.certain, _named(self.rows.columns, key.cause["column"]))
             ):
                 return
+
+    def add_runs(self, along: Column | None) -> None:
+        self.run(partial(find_runs, units=self.ids, along=along))
+
+    def present_keys(self) -> subjects.Keys:
+        if self.keys is None:  # the rows of one day are for the search for drift to judge
+            timely = {name for clock in self.clocks for name in sources_of(clock)}
+            columns = [each for each in self.rows.columns if each.name not in timely]
+            self.keys = subjects.find_keys(self.rows, self.ids, columns)
+        return self.keys
 
     def run(self, check: Check, rounds: int = 1) -> None:
         for _ in range(rounds):
@@ -150,46 +173,71 @@ def find_units(
     group = group and table.column(group, "--group").name
     columns = [each.as_text() if _is_category(each) else each for each in table.columns]
     rows = Rows(columns, table.labels.codes.astype(np.intp), seed)
-    search = _Search(rows)
+    forced_clock = [_clock(table.column(time, "--time"))] if time else []
+    clocks = forced_clock or ([] if independent else find_clocks(columns))
+    search = _Search(rows, clocks)
     if group:
         forced = subjects.whole_column(rows, _named(columns, group))
         if forced.groups.max() == 0:
             raise UserError(f"--group: the column {group!r} is the same in every row.")
         search.ids, search.causes = forced.groups, [forced.cause]
         search.kept = search.picks()
-
-    given_test = table.given_test if table.given_test.any() else None
-    clock = _clock(table.column(time, "--time")) if time else None
-    dates = [clock] if clock else [] if independent else list(filter(tells_time, columns))
-    refusal, drift = None, None
     if not independent:
-        search.everything(dates)
-        if search.tangle and not group:
-            refusal = _too_few_units([*search.causes, search.tangle])
-        # A second file is the user's own choice of split.
-        if given_test is None:
-            refusal = _BLENDED if search.blended else refusal
-            drift = find_drift(rows, search.kept, dates)
+        search.everything()
 
-    share = 1 - _FALSE_ALARM_SHARE * rows.labels_tested
-    if dates and not clock and given_test is None:
-        share = _DRIFT_SHARE / len(dates) if drift else share - _DRIFT_SHARE
-    if drift:
-        clock = drift.column
-        search.causes.append({"kind": "drift", "column": clock.name})
-        if drift.goes_on:
-            refusal = refusal or _still_drifting(clock.name)
-    watched = [clock] if clock else dates
     names = {cause["column"] for cause in search.causes if cause["kind"] == "subject"}
     columns = [
         _as_subject(each, group) if each.name in names else read if search.within(read) else each
         for read, each in zip(table.columns, columns, strict=True)
     ]
-    return Units(search.ids, columns, search.causes, clock, watched, given_test, refusal, share)
+    given_test = table.given_test if table.given_test.any() else None
+    held_out = "latest" if forced_clock else "units"
+    none_copied = np.zeros(rows.count, bool)
+    units = Units(search.ids, none_copied, columns, search.causes, clocks, held_out, given_test)
+    if independent:
+        return units
+
+    features = {each.name for each in columns if each.is_feature}
+    doubtful = [name for name in search.present_keys().doubtful if name in features]
+    units = replace(units, copied=copies.copied_rows(rows, search.ids), doubtful=doubtful)
+    if given_test is None:  # a second file is the user's own choice of split
+        units = _with_drift(units, search, seed)
+        if search.blended:
+            units = replace(units, refusal=_BLENDED)
+    if search.tangle and not group:
+        units = replace(units, refusal=_too_few_units([*units.causes, search.tangle]))
+    return replace(units, labels_searched=rows.labels_searched)
 
 
-def units_like(causes: list[Cause], columns: list[Column], labels: Any) -> Integers:
-    """The units of new rows, by the causes that were found in the table of the model."""
+def _with_drift(units: Units, search: _Search, seed: int) -> Units:
+    """Where the error differs between periods, whole periods are held out, or nothing promised."""
+    rows = search.rows
+    clocks = list(units.clocks) or trending_order(rows, search.kept)
+    before_runs = units.ids if search.before_runs is None else search.before_runs
+    drift = find_drift(rows, Sampling(units.ids, before_runs, seed), clocks)
+    if drift is None:
+        return replace(units, clocks=clocks)
+    clocks = [drift.clock, *(each for each in clocks if each is not drift.clock)]
+    causes = [*units.causes, {"kind": "drift", "column": drift.clock.name}]
+    units = replace(units, clocks=clocks, causes=causes, refusal=drift.refusal)
+    if drift.refusal:
+        return units
+    # A coming period has a later year than any that could be learnt from.
+    later = {sources_of(clock)[0] for clock in clocks if sources_of(clock)}
+    columns = [
+        replace(each, kind=LEFT_OUT, note="the time of each row")
+        if each.is_feature and each.name in later
+        else each
+        for each in units.columns
+    ]
+    doubtful = [name for name in units.doubtful if name not in later]
+    return replace(units, held_out="periods", columns=columns, doubtful=doubtful)
+
+
+def units_like(
+    causes: list[Cause], columns: list[Column], labels: Any, were_copied: bool
+) -> tuple[Integers, Any]:
+    """New rows' units and copies, by what was found in the table of the model."""
     rows = Rows(columns, np.asarray(labels, np.intp), 0)
     search = _Search(rows)
     for cause in causes:
@@ -199,13 +247,14 @@ def units_like(causes: list[Cause], columns: list[Column], labels: Any) -> Integ
         elif cause["kind"] == "copies":
             search.add(Finding(cause, copies.copies_like(cause, rows)), whatever_is_left=True)
         elif cause["kind"] == "runs":
-            along = cause["along"] and _named(columns, cause["along"])
-            search.run(partial(find_runs, along=along))
+            search.add_runs(cause["along"] and _named(columns, cause["along"]))
         elif cause["kind"] == "near-copies":
             search.run(find_near_copies)
         elif cause["kind"] == "clumps":
             search.run(find_clumps, _MOST_ROUNDS)
-    return search.ids
+    if not were_copied:
+        return search.ids, np.zeros(rows.count, bool)
+    return search.ids, copies.copied_rows(rows, search.ids, were_copied)
 
 
 def _named(columns: list[Column], name: str) -> Column:
@@ -243,18 +292,16 @@ def _as_subject(column: Column, group: str | None) -> Column:
 
 def _too_few_units(causes: list[Cause]) -> str:
     ways = dict.fromkeys(
-        f"by `{each['column']}`" if "column" in each else f"as {each['kind']}" for each in causes
+        f"by `{each['column']}`" if "column" in each else f"as {each['kind']}"
+        for each in causes
+        if each["kind"] != "drift"
     )
-    return (
-        f"Rows are linked {' and '.join(ways)}, which leaves too few independent units to test on. "
+    text = (
+        f"Rows are linked {' and '.join(ways)}, which leaves too few separate groups to test on. "
+    )
+    if any(each["kind"] in ("runs", "drift") for each in causes):
+        return text + "Add rows from other sources, or name what will be new with --group."
+    return text + (
         "Name the column whose values will be new with --group, or, if new rows come from the same "
         "sources as these, use --independent."
-    )
-
-
-def _still_drifting(name: str) -> str:
-    return (
-        f"The error changes with `{name}` and may still be rising in the latest rows, so no past "
-        "period stands for the next. Give a later file with --test, or, if new rows are from the "
-        "same period as these, use --independent."
     )

@@ -1,19 +1,18 @@
 """Divides rows between training and test, with no unit on both sides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from boostbound.data.columns import DATE, Column
-from boostbound.data.units.drift import chance_of_rise
-from boostbound.data.units.rows import Integers, firsts
+from boostbound.bounds.held_out import HeldOutRows
+from boostbound.data.units import drift, trends
+from boostbound.data.units.rows import Integers, codes_of, firsts
 from boostbound.data.units.search import Units
 
-_LATEST_SHARE = 0.25  # the most that is tested under drift, as older rows say less about new ones
 # Chances of a rise in error below which a promise is withdrawn.
-_BY_TIME, _AT_RANDOM = 0.01, 0.0005
+_AMONG_LATEST, _AT_RANDOM = 0.01, 0.0005
 
 
 @dataclass(frozen=True)
@@ -21,11 +20,22 @@ class Partition:
     units: Units
     train: Integers  # row numbers, shuffled
     test: Integers
-    weights: Any  # for all rows: each unit's sum to 1 on its side, and the others' are 0
     train_picks: Integers  # places in `train` of one random row of each unit
     test_picks: Integers
     left_out: int  # rows on neither side, as their unit is on the other
-    about: str
+    outside: int = 0  # rows that are held out but not tested, as the promise does not cover them
+
+    @property
+    def held_out(self) -> HeldOutRows:
+        units = self.units
+        periods = units.periods[0].ids[self.test] + 1 if units.held_out == "periods" else None
+        return HeldOutRows(units.ids[self.test], units.largest, periods)
+
+    def testing(self, kept: Any) -> "Partition":
+        """With only the test rows that are flagged."""
+        test = self.test[kept]
+        picks = firsts(self.units.ids[test])
+        return replace(self, test=test, test_picks=picks, outside=len(self.test) - len(test))
 
 
 def split(
@@ -36,47 +46,60 @@ def split(
     For independent rows and repeat 0, this is scikit-learn's `train_test_split`.
     """
     stream = np.random.RandomState([seed, repeat] if repeat else seed)
-    given = units.given_test if rows is None else None
-    rows = np.arange(len(units.ids)) if rows is None else np.sort(rows)
+    is_inner = rows is not None
+    rows = np.sort(rows) if is_inner else np.flatnonzero(~units.copied)
     ids = pd.factorize(units.ids[rows])[0]
-    count = ids.max() + 1
-    order = stream.permutation(count)
-    drawn = np.zeros(count, bool)
-    drawn[order[: min(int(np.ceil(test_share * count)), count - 1)]] = True
+    order = stream.permutation(count := ids.max() + 1)
+    drawn = _first_of(order, test_share)
     in_test, in_train = drawn[ids], ~drawn[ids]
-    if given is not None:
-        in_train = ~given
-        in_test = given & ~np.isin(ids, ids[in_train])
+    if units.given_test is not None and not is_inner:
+        in_train = ~units.given_test[rows]
+        in_test = ~in_train & ~np.isin(ids, ids[in_train])
     elif units.time is not None and test_share:
-        share = min(test_share, _LATEST_SHARE) if units.drifts else test_share
-        late = _latest(units.time.values[rows], ids, share)
-        # A unit with rows of both periods gives one side those of that side's period.
-        has_late, has_early = np.bincount(ids, late) > 0, np.bincount(ids, ~late) > 0
-        tested = has_late & (drawn | ~has_early)
-        if tested.any() and (has_early & ~tested).any():
-            in_test, in_train = late & tested[ids], ~late & ~tested[ids]
+        if units.held_out == "latest":
+            timely = _latest(units.time.values[rows], ids, test_share)
+        elif is_inner:
+            periods = pd.factorize(units.periods[0].ids[rows])[0]
+            timely = _first_of(stream.permutation(periods.max() + 1), test_share)[periods]
+        else:
+            timely = units.periods[0].held_out(seed, repeat)[rows]
+        # A unit with rows both in and out of the tested time gives one side those of that side.
+        has_timely, has_other = np.bincount(ids, timely) > 0, np.bincount(ids, ~timely) > 0
+        tested = has_timely & (drawn | ~has_other)
+        if tested.any() and (has_other & ~tested).any():
+            in_test, in_train = timely & tested[ids], ~timely & ~tested[ids]
 
     shuffled = order if count == len(rows) else stream.permutation(len(rows))
     train, test = rows[shuffled[in_train[shuffled]]], rows[shuffled[in_test[shuffled]]]
-    used = np.concatenate([train, test])
-    weights = np.zeros(len(units.ids))
-    weights[used] = 1 / np.bincount(units.ids[used])[units.ids[used]]
     picks = firsts(units.ids[train]), firsts(units.ids[test])
-    about = _about(units, test, given is not None)
-    return Partition(units, train, test, weights, *picks, len(rows) - len(used), about)
+    return Partition(units, train, test, *picks, len(rows) - len(train) - len(test))
 
 
-def withdrawal(partition: Partition, wrong: Any) -> str | None:
-    """Why the test rows, of which `wrong` flags the mistakes, speak against a promise."""
-    units, picks = partition.units, partition.test_picks
-    level = _BY_TIME if units.time else _AT_RANDOM
-    for date in units.dates:
-        if chance_of_rise(date.values[partition.test[picks]], np.asarray(wrong)[picks]) < level:
-            return (
-                f"The error rises with `{date.name}` among the test rows, so they do not stand "
-                "for later rows. Give a later file with --test, or, if new rows are from the same "
-                "period as these, use --independent without --time."
-            )
+def _first_of(order: Integers, share: float) -> Any:
+    """Flags that share of the numbers, but never all."""
+    drawn = np.zeros(len(order), bool)
+    drawn[order[: min(int(np.ceil(share * len(order))), len(order) - 1)]] = True
+    return drawn
+
+
+def objection(partition: Partition, wrong: Any) -> str | None:
+    """Why no promise is justified, where `wrong` flags the mistakes on the test rows."""
+    units, test, picks = partition.units, partition.test, partition.test_picks
+    if units.refusal:
+        return units.refusal
+    if units.given_test is not None and not len(test):
+        return "Every test row belongs to a group of the training rows, so none is held out."
+    if not len(test):
+        return None
+    for clock, periods in zip(units.clocks, units.periods, strict=True):
+        if units.held_out == "periods":
+            rises = drift.is_rising(periods.ids[test], wrong, strictness=10)
+        else:
+            times = codes_of(clock.values[test[picks]])
+            level = _AMONG_LATEST if units.held_out == "latest" else _AT_RANDOM
+            rises = trends.chance_of_rise(times, wrong[picks]) < level
+        if rises:
+            return drift.rising(clock)
     return None
 
 
@@ -89,35 +112,3 @@ def _latest(times: Any, ids: Integers, share: float) -> Any:
     mass = np.bincount(places, 1 / np.bincount(ids)[ids[dated]])
     later = 1 - np.cumsum(mass)[:-1] / mass.sum()
     return times > moments[np.abs(later - share).argmin()]
-
-
-def _about(units: Units, test: Integers, given: bool) -> str:
-    subjects = [
-        "subject in " * any(cause["cut"]) + f"`{cause['column']}`"
-        for cause in units.causes
-        if cause["kind"] == "subject"
-    ]
-    kinds = {cause["kind"] for cause in units.causes}
-    new = subjects + ["run of consecutive rows"] * ("runs" in kinds)
-    new += ["clump of similar rows"] * bool(kinds & {"clumps", "near-copies"})
-    of = f"of a new {' and '.join(new)}" if new else ""
-    if given or (units.time is not None and len(test)):
-        source = _period(units.time, test) if units.time and not given else "of the test file"
-        phrase = f"rows like those {source}" + (of and f", each {of}")
-    else:
-        phrase = f"a row {of}" if of else "a new row"
-    return phrase + ", with copies counted once" * ("copies" in kinds)
-
-
-def _period(time: Column, test: Integers) -> str:
-    times = pd.Series(time.values[test])
-    first, last = times.min(), times.max()
-    if time.kind != DATE or time.how.get("form") == "number" or np.isnan(first):
-        return f"with `{time.name}` from {first:.12g} to {last:.12g}"
-    start, end = (np.datetime64(int(each), "s").item() for each in (first, last))
-    day = "{0.day} " if (end - start).days < 60 else ""
-    closing = (day + "{0:%B %Y}").format(end)
-    if start.date() == end.date():
-        return f"of {closing}"
-    opening = (day + ("{0:%B}" if start.year == end.year else "{0:%B %Y}")).format(start)
-    return f"of {opening} to {closing}"

@@ -2,6 +2,9 @@
 
 Pairs of rows with the same value are set against pairs with different values. For numbers those
 have neighbouring values, so that a measurement does not pass for a name.
+
+Shared labels alone cannot tell a subject from a good predictor: 14 samples look like 14 merchants.
+Such a column is doubtful. It stays a feature, and the promise ends at its known values.
 """
 
 import re
@@ -11,11 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from boostbound.bounds.conditions import FALSE_ALARM
 from boostbound.data.columns import IDENTIFIER, NUMBER, Column, names_a_subject
-from boostbound.data.names import words_of
 from boostbound.data.units.rows import (
     CLOSE,
-    FALSE_ALARM,
     Cause,
     Finding,
     Integers,
@@ -24,21 +26,15 @@ from boostbound.data.units.rows import (
     codes_of,
     firsts,
     groups_of,
-    leaders,
 )
 
 _FEWEST_VALUES, _FEW_VALUES = 6, 15
 _FEWEST_PAIRS, _LABEL_PAIRS, _FEATURE_PAIRS = 8, 3000, 200
 _BEST = 5  # keys to choose from
 _OUTSIZED = 10  # times the usual number of rows a value
-_SMALL_GROUP = 8  # rows a value, below which a category is of little use as a feature
+_SMALL_GROUP = 10  # rows a value, below which a category is of little use as a feature
+_TELLING, _NEARLY_ALWAYS = 0.1, 0.75  # of the likeness of rows with one value
 
-_KINDS = "product|sku|item|article|categor|type|class|model|brand|store|shop|branch|merchant|zip"
-_KINDS += "|post|city|county|region|state|country|airport|route|department|campaign|occupation"
-_CATEGORY_NAME = re.compile(_KINDS, re.IGNORECASE)
-_BEINGS = "u?subj|pt|pid|uid|mrn|ssn|e ?mail|donor|owner|individual|child|family|mouse|rat|dog|cow"
-_BEINGS += "|driver|player|author|writer|rater|applicant|borrower|visitor|device|case|volunteer"
-_BEING_NAME = re.compile(rf"(.* )?({_BEINGS}|patient|subject|user|customer) ?(id|no|code|key)?|id")
 _KEY_NAME = re.compile(r"ID$|(\b|_)id$|[a-z]Id$|(?i:subj)")
 _PART = r"(?:[^\W\d_]+|\d+)"
 # How many parts to cut from the start of a code, and from its end.
@@ -50,9 +46,59 @@ class _Key(NamedTuple):
     cut: tuple[int, int]
     codes: Any
 
+    @property
+    def is_feature(self) -> bool:
+        return self.column.is_feature and not any(self.cut)
+
     def finding(self, certain: bool) -> Finding:
         cause = {"kind": "subject", "column": self.column.name, "cut": list(self.cut)}
         return Finding(cause, groups_of(self.codes), certain)
+
+
+class _Likeness(NamedTuple):
+    """How alike the rows with one value of a key are, from 0, for no more than chance, to 1."""
+
+    key: _Key
+    labels: float
+    features: float
+    sizes: Any  # the rows of each value
+
+    @property
+    def is_certain(self) -> bool:
+        return max(self.labels, self.features) > _NEARLY_ALWAYS
+
+    @property
+    def marks_subjects(self) -> bool:
+        key, sizes = self.key, self.sizes
+        if key.is_feature and len(sizes) <= _FEW_VALUES:
+            return False  # so few subjects could promise next to nothing about new ones
+        if self.features > (0.5 if self.labels else _NEARLY_ALWAYS):
+            return True
+        if not self.labels:
+            return False
+        planned = sizes.var() < sizes.mean() / 4  # more even than chance allows, as visits are
+        small = sizes @ sizes / sizes.sum() < _SMALL_GROUP
+        # No predictor is lost where a name is no feature anyway.
+        unused = not key.is_feature and _is_named_as_key(key.column)
+        unused = unused and (self.is_certain or not any(key.cut))
+        return bool(planned or unused or (small and (self.is_certain or is_code(key.column))))
+
+    @property
+    def is_doubtful(self) -> bool:
+        column = self.key.column
+        is_category = column.kind != NUMBER or not (column.values % 1 > 0).any()
+        return self.key.is_feature and is_category and self.labels > _TELLING
+
+    @property
+    def rows_explained(self) -> float:
+        """Of columns that say the same, the likeliest name wins."""
+        preference = 1 + 0.1 * is_code(self.key.column) + 0.3 * is_name(self.key.column)
+        return (self.sizes - 1).sum() * (0.1 + self.labels + self.features) * preference
+
+
+class Keys(NamedTuple):
+    subjects: list[Finding]  # those that explain most rows first
+    doubtful: list[str]  # the names of columns, those that tell most of the label first
 
 
 def whole_column(rows: Rows, column: Column) -> Finding:
@@ -68,13 +114,18 @@ def named_subjects(rows: Rows) -> list[Finding]:
     return sorted(findings, key=lambda finding: -finding.groups.max())
 
 
-def find_subjects(rows: Rows, units: Integers) -> list[Finding]:
-    """The keys that tie the units so far together, those that explain most rows first."""
+def find_keys(rows: Rows, units: Integers, columns: list[Column]) -> Keys:
+    """Those of the `columns` that tie the units so far together."""
     shuffled = rows.stream.permutation(rows.count)
-    keys = [key for key in _keys(rows) if _could_mark_subjects(key)]
-    verdicts = [_judge(rows, units, shuffled, key, FALSE_ALARM / len(keys)) for key in keys]
-    ranked = sorted(zip(verdicts, keys, strict=True), key=lambda pair: -pair[0][0])
-    return [key.finding(certain) for (score, certain), key in ranked[:_BEST] if score]
+    keys = [key for key in _keys(rows, columns) if _could_mark_subjects(key)]
+    compared = (_compare(rows, units, shuffled, key, FALSE_ALARM / len(keys)) for key in keys)
+    likenesses = sorted(filter(None, compared), key=lambda each: -each.rows_explained)
+    subjects = [each for each in likenesses if each.marks_subjects][:_BEST]
+    doubtful = sorted((each for each in likenesses if each.is_doubtful), key=lambda e: -e.labels)
+    return Keys(
+        [each.key.finding(each.is_certain) for each in subjects],
+        [each.key.column.name for each in doubtful],
+    )
 
 
 def is_code(column: Column) -> bool:
@@ -84,10 +135,6 @@ def is_code(column: Column) -> bool:
 
 def _is_named_as_key(column: Column) -> bool:
     return column.kind == IDENTIFIER or bool(_KEY_NAME.search(column.name))
-
-
-def _names_a_being(column: Column) -> bool:
-    return bool(_BEING_NAME.fullmatch(words_of(column.name)))
 
 
 def is_name(column: Column) -> bool:
@@ -103,8 +150,8 @@ def subjects_like(cause: Cause, column: Column) -> Integers:
     return groups_of(_cut_codes(column.values, cut) if any(cut) else codes_of(column.values))
 
 
-def _keys(rows: Rows) -> Iterator[_Key]:
-    for column in rows.columns:
+def _keys(rows: Rows, columns: list[Column]) -> Iterator[_Key]:
+    for column in columns:
         if column.values is None:
             continue
         yield _Key(column, (0, 0), rows.codes(column))
@@ -137,10 +184,10 @@ def _could_mark_subjects(key: _Key) -> bool:
     return bool(counts.max() <= filled / 2)
 
 
-def _judge(
+def _compare(
     rows: Rows, units: Integers, shuffled: Integers, key: _Key, level: float
-) -> tuple[float, bool]:
-    """About how many rows the key explains, or 0 if it marks no subjects, and whether for sure."""
+) -> _Likeness | None:
+    """None where too few rows share a value."""
     shuffled = shuffled[key.codes[shuffled] >= 0]
     count = units.max() + 1
     if count < rows.count:  # what is within a unit is known already
@@ -150,7 +197,7 @@ def _judge(
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
     sizes = np.diff(starts, append=len(order))
     if len(order) - len(sizes) < _FEWEST_PAIRS:
-        return 0, False
+        return None
     # A value that dwarfs the others may be a filler, such as 0, so the others have to tell.
     usual = np.repeat(sizes <= _OUTSIZED * np.median(sizes[sizes > 1]), sizes)
     twinned = np.flatnonzero((codes[1:] == codes[:-1]) & usual[1:])
@@ -170,50 +217,17 @@ def _judge(
     these, twins = order[places], order[places + 1]
     strangers = order[starts[other] + rows.stream.integers(sizes[other])]
 
-    label = _label_likeness(rows, these[:pairs], twins[:pairs], strangers[:pairs], level)
+    labels = _label_likeness(rows, these[:pairs], twins[:pairs], strangers[:pairs], level)
     some = slice(_FEATURE_PAIRS)
-    close, fingerprint = _feature_likeness(
+    features = _feature_likeness(
         rows, key, these[some], twins[: min(pairs, _FEATURE_PAIRS)], strangers[some], level
     )
-    told_apart = fingerprint > np.log(min(len(sizes), 30))
-    if len(sizes) <= _FEW_VALUES:
-        separate = close > 0.7 or told_apart
-        certain = separate and (rows.labels[these] == rows.labels[twins]).mean() > 0.98
-        likely = (separate and _is_named_as_key(key.column)) or (
-            label > 0 and (close > 0.7 or _names_a_being(key.column))
-        )
-    else:
-        certain = label > 0.75 or close > 0.8
-        likely = _suggests_subjects(key, sizes, label, close, told_apart)
-    if not (certain or (likely and not _is_kind(rows, key))):
-        return 0, False
-    # Of columns that say the same, the likeliest name wins.
-    preference = 1 + 0.1 * is_code(key.column) + 0.3 * is_name(key.column)
-    return len(twinned) * (0.1 + label + close) * preference, certain
-
-
-def _suggests_subjects(key: _Key, sizes: Any, label: float, close: float, told_apart: bool) -> bool:
-    if close > 0.5 or (label > 0.2 and told_apart) or (label > 0 and _names_a_being(key.column)):
-        return True
-    # Sizes that are more even than chance allows were planned, as visits are.
-    planned = sizes.var() < sizes.mean() / 4
-    like_visits = planned or sizes.mean() < _SMALL_GROUP
-    return label > 0 and (is_code(key.column) or planned) and (like_visits or told_apart)
-
-
-def _is_kind(rows: Rows, key: _Key) -> bool:
-    """Whether the key is named like a category, or is an attribute of a column that is."""
-    for column in rows.features:
-        if _CATEGORY_NAME.search(column.name):
-            codes = rows.codes(column)
-            if 2 * codes.max() < rows.count and (key.codes == key.codes[leaders(codes)]).all():
-                return True
-    return bool(_CATEGORY_NAME.search(key.column.name))
+    return _Likeness(key, labels, features, sizes)
 
 
 def _label_likeness(rows: Rows, these: Any, twins: Any, strangers: Any, level: float) -> float:
     """From 0, if twins share a label no more than strangers do, to 1 if they always do."""
-    rows.labels_tested = True
+    rows.labels_searched = True
     labels = rows.labels[these]
     twin_differs, stranger_differs = labels != rows.labels[twins], labels != rows.labels[strangers]
     wins, losses = (stranger_differs > twin_differs).sum(), (twin_differs > stranger_differs).sum()
@@ -225,20 +239,14 @@ def _label_likeness(rows: Rows, these: Any, twins: Any, strangers: Any, level: f
 
 def _feature_likeness(
     rows: Rows, key: _Key, these: Any, twins: Any, strangers: Any, level: float
-) -> tuple[float, float]:
-    """The share of twins that are close, and the log of how many the numbers can tell apart."""
+) -> float:
+    """The share of twins that are close in the other columns, if it is more than by chance."""
     others = np.array([column is not key.column for column in rows.compared], bool)
     near, far = rows.gaps(these[: len(twins)], twins), rows.gaps(these, strangers)
-    typical_near, typical_far = near.mean(0), far.mean(0)
-    noise = far.std(0) * np.sqrt(2 / len(twins))
-    alike = others & rows.is_number & (typical_far - typical_near > 4 * noise)
-    fingerprint = -np.log(np.maximum(typical_near[alike] / typical_far[alike], 0.25)).sum()
-
     # What the key fixes, such as a product's price or its name, makes no rows close.
-    varying = others & ((near > 0).mean(0) > 0.05)
+    varying = others & ((near > 0).mean(0) > np.where(rows.is_number, (far > 0).mean(0) / 2, 0.05))
     if varying.sum() < 2:
-        return 0.0, fingerprint
+        return 0.0
     limit = np.sort(far[:, varying].sum(1))[int(CLOSE * len(far))]
     close = (near[:, varying].sum(1) < limit).sum()
-    significant = chance_of(close, len(twins), 2 * CLOSE) < level
-    return significant * close / len(twins), fingerprint
+    return float(close / len(twins)) if chance_of(close, len(twins), 2 * CLOSE) < level else 0.0

@@ -1,0 +1,77 @@
+"""The values that the training rows had, in the columns where new rows seldom bring others.
+
+The test rows say nothing of a ninth hospital if all of them came from the known eight. So a row
+with such a value lies outside the promise.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from boostbound.data.columns import NUMBER, Column
+from boostbound.data.encoding import category_places
+from boostbound.data.units import Partition
+from boostbound.model.vote import Flags
+
+_SELDOM = 0.01  # of the test rows
+# A column with more numbers than these measures something, and a new one is nothing new.
+_MOST_FRACTIONS, _MOST_WHOLE_NUMBERS = 100, 2000
+
+
+def known_values(columns: list[Column], partition: Partition) -> dict[str, list[Any]]:
+    """By column, as plain data. A blank is "" among categories, and None among numbers."""
+    found = {}
+    for column in columns:
+        known = _distinct(column.values[partition.train])
+        if column.kind == NUMBER and column.name not in partition.units.doubtful:
+            is_whole = not (known % 1 > 0).any()
+            if len(known) > (_MOST_WHOLE_NUMBERS if is_whole else _MOST_FRACTIONS):
+                continue
+        if _share_of_new(column, known, partition) < _SELDOM:
+            found[column.name] = [None if pd.isna(each) else each for each in list(known)]
+    return found
+
+
+def without_new_values(columns: list[Column], partition: Partition) -> Partition:
+    """Leaves out the test rows with a new value in a column that may name subjects.
+
+    The promise is then for its known values alone, not for a mixture that suits neither kind. If
+    most test rows have new values, as in a second file, it is for those.
+    """
+    kept = np.ones(len(partition.test), bool)
+    for column in columns:
+        if column.name in partition.units.doubtful and len(kept):
+            known = _distinct(column.values[partition.train])
+            is_old = is_known(known, column.values[partition.test])
+            if 0.5 < is_old.mean() <= 1 - _SELDOM:
+                kept &= is_old
+    return partition.testing(kept) if kept.any() else partition
+
+
+def is_known(known: Sequence[Any], values: Any) -> Flags:
+    if isinstance(values, pd.Categorical):
+        return category_places(known, values) >= 0
+    numbers, values = np.sort(_comparable(np.array(known, float))), _comparable(values)
+    nearest = numbers[np.searchsorted(numbers, values).clip(max=len(numbers) - 1)]
+    return (nearest == values) | (np.isnan(nearest) & np.isnan(values))
+
+
+def _comparable(numbers: Any) -> Any:
+    """A fraction is the same in single precision, whereas a long code is not."""
+    return np.where(numbers == np.floor(numbers), numbers, numbers.astype(np.float32))
+
+
+def _distinct(values: Any) -> Any:
+    if isinstance(values, pd.Categorical):
+        return values.categories[np.unique(values.codes)].tolist()
+    return np.sort(pd.unique(values))
+
+
+def _share_of_new(column: Column, known: Sequence[Any], partition: Partition) -> float:
+    """Among the test rows. Without any, a value that occurs once stands for a new one."""
+    if len(partition.test):
+        return float(1 - is_known(known, column.values[partition.test]).mean())
+    values = pd.Series(column.values[partition.train[partition.train_picks]])
+    return float(1 - values.duplicated(keep=False).mean())
