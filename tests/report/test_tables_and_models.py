@@ -12,6 +12,7 @@ from pages import words, write_page
 import boostbound
 from browser import open_report, unfold
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 MARKUP = "<script>alert(1)</script>"
 SUMMARY = {"Promise": "At most so much.", "Constant answer": "It is beaten.", "Rows": "Many."}
 
@@ -32,6 +33,7 @@ def fitted(table, learner="stump", label="ill", **options):
 
 def page_of(folder, facts, leaks=()):
     description = facts["table"] | {"leaks": dict(leaks)}
+    facts = facts | {"table": description}
     return write_page(folder, description=description, model=facts, summary=SUMMARY)
 
 
@@ -50,12 +52,12 @@ def grouped():
 def test_a_plain_table_gets_no_notice(tmp_path, plain):
     text = words(page_of(tmp_path, plain))
     assert "Each row is taken as independent" in text
-    assert not re.search("leak|median|Categories|left out|Nothing is learnt|test unit", text)
+    assert not re.search("leak|median|Categories|left out|Nothing is learnt|test group", text)
 
 
 def test_a_leak_is_noticed_before_the_promise(tmp_path, plain):
     text = words(page_of(tmp_path, plain, {"age": "value"}))
-    assert "“ill” is predicted almost perfectly by “age”" in text.partition("Findings")[0]
+    assert "predicted almost perfectly by 'age'" in text.partition("Findings")[0]
     assert "likely leak, by its value" in text
 
 
@@ -65,16 +67,34 @@ def test_grouped_rows_are_explained_with_a_model_or_without(tmp_path, grouped, s
     page = page_of(tmp_path, grouped) if section == "split" else write_page(tmp_path, None, table)
     text = words(page, section)
     assert "belong to one subject in “patient_id”" in text
-    assert f"{table['test_rows']} rows in {table['test_units']} units are held out" in text
+    assert f"{table['test_rows']} rows in {table['test_units']} groups are held out" in text
 
 
 def test_what_was_left_out_or_filled_is_named(tmp_path, grouped):
-    page = page_of(tmp_path, grouped)
-    text = words(page, "data")
-    assert "Nothing is learnt from “patient_id”, “site”" in text
-    assert re.search(r"Rows were left out \(.*: 5\)", text)
+    text = words(write_page(tmp_path, None, grouped["table"]), "data")
+    assert re.search("Nothing is learnt from 'patient_id' .*'site'", text)
+    assert "600 rows were read, and 5 left out (no label: 5)" in text
     assert "medians that fill blanks" in text
-    assert f"one row of each of the {np.sum(grouped['confusion'])} test units" in words(page)
+
+
+def test_all_rows_of_the_groups_are_counted_and_other_certificates_say_that_they_differ(
+    tmp_path, grouped
+):
+    text = words(page_of(tmp_path, grouped))
+    assert f"on the {grouped['table']['test_rows']} test rows" in text
+    assert "this model, on one row of each group" in text
+    assert "Clopper" not in text
+
+
+def test_the_error_is_shown_by_period(tmp_path):
+    table = visits(9000).assign(day=np.datetime64("2024-01-01") + np.arange(9000) // 150)
+    table["ill"] = table["ill"].mask((table.index // 150 % 4 == 0) & (table.index % 2 == 0), "no")
+    facts, model = fitted(table)
+    page = page_of(tmp_path, facts)
+    text, worst = words(page, "periods"), model.periods.loc[model.periods["error"].idxmax()]
+    assert f"{worst['period']} | 150 | {model.promise:.1%}" in text
+    assert "the promise for a coming period" in text
+    assert page.read_text().count("<rect") == len(model.periods)
 
 
 def test_limits_are_rounded_so_as_to_promise_less(tmp_path, plain):

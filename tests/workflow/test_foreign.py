@@ -203,16 +203,41 @@ def test_oversized_settings_are_refused_within_a_cap(empty, text, plain):
     assert "the limit of" in done.stderr
 
 
-@pytest.mark.slow
-def test_a_folder_of_the_first_release_reruns(tmp_path):
-    archive = subprocess.run(["git", "archive", "9872911", "-o", tmp_path / "old.tar"], cwd=ROOT)
+def released(commit, folder):
+    """The environment in which `boostbound` is that of an earlier commit."""
+    archive = subprocess.run(["git", "archive", commit, "-o", folder / "old.tar"], cwd=ROOT)
     if archive.returncode:
         pytest.skip("this is no clone with the history")
-    with tarfile.open(tmp_path / "old.tar") as opened:
-        opened.extractall(tmp_path / "old", filter="data")
+    with tarfile.open(folder / "old.tar") as opened:
+        opened.extractall(folder / "old", filter="data")
+    return os.environ | {"PYTHONPATH": str(folder / "old" / "scripts")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("learner", ["auto", "scorecard", "sklearn.naive_bayes.GaussianNB"])
+def test_a_folder_with_a_model_of_format_1_predicts_the_same_and_reruns(tmp_path, learner):
+    table = people(400).assign(patient=[int((40 * row) ** 0.5) for row in range(400)])
+    table.to_csv(tmp_path / "t.csv", index=False)
+    old, predict = released("e055266", tmp_path), ["predict", "t-study", "t.csv"]
+    study = ["study", "t.csv", "--label", "bought", "--learner", learner]
+    assert boostbound_command(*study, cwd=tmp_path, env=old).returncode == 0
+    before = boostbound_command(*predict, cwd=tmp_path, env=old).stdout.splitlines()
+    after = boostbound_command(*predict, cwd=tmp_path).stdout.splitlines()
+    assert len(before) == 401
+    assert [line.rpartition(",")[0] for line in after] == before
+    assert "Each group counted once" in boostbound.certified_model(tmp_path / "t-study").reason
+    assert boostbound_command("check", "t-study", "t.csv", cwd=tmp_path).returncode == 0
+
+    done = boostbound_command("run", "-d", "t-study", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "all the rows of new groups" in boostbound.certified_model(tmp_path / "t-study").reason
+
+
+@pytest.mark.slow
+def test_a_folder_of_the_first_release_reruns(tmp_path):
+    old = released("9872911", tmp_path)
     people(60).to_csv(tmp_path / "t.2024.csv", index=False)
     study = ["study", "t.2024.csv", "--label", "bought"]
-    old = os.environ | {"PYTHONPATH": str(tmp_path / "old" / "scripts")}
     assert boostbound_command(*study, cwd=tmp_path, env=old).returncode == 0
     assert boostbound_command("run", "prune", cwd=tmp_path / "t-study", env=old).returncode == 0
     shutil.rmtree(tmp_path / "old")

@@ -1,6 +1,7 @@
 """`boostbound study`, on a table whose names and labels try to be code."""
 
 import argparse
+import html
 import json
 import pickle
 from pathlib import Path
@@ -16,13 +17,13 @@ import boostbound
 from boostbound.cli import check, reading, study_config
 from boostbound.config.datasets import Dataset
 from boostbound.errors import UserError
+from boostbound.promise.notices import table_notices
 from boostbound.promise.preparation import prepare
 from boostbound.report.text_tables import latex_text, markdown_text
-from boostbound.study import summary
 from boostbound.study.results import Results
 from boostbound.study.summary import summarise
 from browser import open_report, unfold
-from harness import boostbound_command, people
+from harness import boostbound_command, one_experiment, people
 
 SCRIPT = "<script>alert(1)</script>"
 NAMES = {"age": "=1+1", "income": "$x_1^$", "share": "a & b%", "city": "{x}", "bought": "../x"}
@@ -68,6 +69,13 @@ def test_it_shows_progress_and_ends_with_the_answers(study):
     assert "\nPositive class: " in study.stdout
     assert len(study.stderr.splitlines()) < 20
     assert len(list(study.folder.parent.iterdir())) == 2
+
+
+def test_the_command_and_the_report_show_every_notice(study):
+    notices = boostbound.certified_model(study.folder).notices
+    page = html.unescape((study.folder / "results" / "report.html").read_text())
+    assert len(notices) > 1
+    assert all(notice in study.stdout and notice in page for notice in notices)
 
 
 def test_users_text_stays_text(study):
@@ -117,6 +125,7 @@ def test_the_summary_follows_the_results(study):
     results = study.folder / "results"
     table = json.loads((results / "datasets" / "table" / "description.json").read_text())
     model = json.loads((study.folder / MODEL).read_text())
+    leaking = {"table": model["table"] | {"leaks": {"x": "emptiness"}}}
 
     def sentences(test_error, **facts):
         roles = {}
@@ -124,7 +133,7 @@ def test_the_summary_follows_the_results(study):
             paths = list(results.glob("*/*.csv"))
             roles[role] = Results.load({"name": f"by_{role}", "sweep": None}, paths)
             roles[role].tables["fits"] = roles[role].tables["fits"].assign(test_error=test_error)
-        return summarise(model | facts, roles, table | {"leaks": {"x": "emptiness"}}, "abcdefghi")
+        return summarise(model | leaking | facts, roles, table, "abcdefghi")
 
     worse = sentences(
         lambda fits: 0.5 + fits["d"] / 30 + 30 / fits["m"],
@@ -158,7 +167,10 @@ def test_predict_writes_a_row_for_each_row_and_replaces_only_its_own_file(study,
     written, model = pd.read_csv(tmp_path / "out.csv"), boostbound.load(study.folder / MODEL)
     assert list(written)[:2] == ["'@ref", "prediction"]
     assert written["'@ref"].tolist() == rows["@ref"].tolist()
-    np.testing.assert_allclose(written.iloc[1:, 2:], model.predict_proba(TABLE[1:40]))
+    np.testing.assert_allclose(written.iloc[1:, 2:4], model.predict_proba(TABLE[1:40]))
+    assert written["covered"].tolist() == model.covers(rows).tolist()
+    assert not written["covered"][0] and written["covered"].mean() > 0.9
+    assert "does not cover" in done.stderr
     assert set(written["prediction"]) == {SCRIPT, "'=2+2"}
     assert boostbound_command(*command, cwd=tmp_path).returncode == 0
     (tmp_path / "out.csv").write_text("mine")
@@ -198,7 +210,7 @@ def test_an_edited_config_is_never_overwritten(tmp_path):
 
 
 def test_auto_on_subjects_with_many_classes(tmp_path):
-    """A subject's rows are alike, so whichever is taken, the mistakes are those of the subjects."""
+    """A subject's rows are alike, so the promise is near that for one row of each."""
     subjects = people(150).assign(USUBJID=np.arange(150))
     subjects = subjects.assign(size=(subjects["income"].rank() + subjects["age"]) // 90)
     subjects.loc[subjects.index.repeat(5)].assign(dose=np.arange(750) % 5).to_csv(
@@ -206,17 +218,30 @@ def test_auto_on_subjects_with_many_classes(tmp_path):
     )
     write_study_config(tmp_path / "out", tmp_path / "t.csv", {"label": "size"}, None)
     done = boostbound_command("run", "results/summary.json", cwd=tmp_path / "out")
-    assert "on a row of a new `USUBJID`" in done.stderr + done.stdout, done.stderr
+    assert "new groups (by `USUBJID`) of up to 5 rows" in done.stderr + done.stdout, done.stderr
     model = boostbound.certified_model(tmp_path / "out")
     _, unseen = train_test_split(subjects, test_size=0.5, random_state=42)
-    assert (model.classes, np.sum(model.facts["confusion"])) == ((0, 1, 2), len(unseen))
-    mistakes = len(unseen) - np.trace(model.facts["confusion"])
-    assert model.promise == pytest.approx(beta.ppf(0.95, mistakes + 1, 75 - mistakes), abs=0.001)
+    assert (model.classes, np.sum(model.facts["confusion"])) == ((0, 1, 2), 5 * len(unseen))
+    mistakes = len(unseen) - np.trace(model.facts["confusion"]) / 5
+    assert 0 < model.promise - beta.ppf(0.95, mistakes + 1, 75 - mistakes) < 0.06
     curves = pd.read_csv(tmp_path / "out" / "results" / "by_rounds" / "curves.csv")
     assert len(curves) == model.facts["choice"]["recipe"]["rounds"]
     fits = pd.read_csv(tmp_path / "out" / "results" / "by_rows" / "fits.csv")
     assert set(fits["test_size"]) == {375}
     assert np.allclose(fits["baseline_error"] * 75, (fits["baseline_error"] * 75).round())
+
+
+def test_without_test_rows_no_sweep_certifies_auto_on_rows_that_chose_its_recipe(tmp_path):
+    people(300).to_csv(tmp_path / "t.csv", index=False)
+    config = one_experiment(dataset="t", learner="auto", m=[100], views=["certificates"])
+    del config["experiments"]["tiny"]["rounds"]
+    config["datasets"] = {"t": {"path": "t.csv", "label": "bought", "test": 0}}
+    (tmp_path / "config.yaml").write_text(json.dumps(config))
+    done = boostbound_command("run", "results/tiny/bounds.csv", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    bounds = pd.read_csv(tmp_path / "results/tiny/bounds.csv").set_index("bound")
+    assert not bounds["certified"].any()
+    assert "had a part in choosing the learner" in bounds.loc["test_set", "reason"]
 
 
 def test_a_learner_that_cannot_be_saved_is_fitted_again_unless_the_table_changed(tmp_path):
@@ -264,9 +289,9 @@ def test_the_reading_options_reach_the_reader(tmp_path):
     dataset = Dataset(path="t.csv", **given)
     description = prepare(tmp_path / "t.csv", dataset.reading(), 0).description
     assert description["columns"][0]["read_as"] == "text"
-    said = summary.reading_sentences(description)
-    assert said["Rows"] == "100 were read, and 3 left out (no label: 3)."
-    assert said["Positive class"].startswith("'Yes' in '5'")
+    said = {notice.topic: notice.text for notice in table_notices(description)}
+    assert said["Rows"] == "100 rows were read, and 3 left out (no label: 3)."
+    assert "'Yes' in '5'" in said["Positive class"]
     assert all(f"'{number}' (" in said["Left out"] for number in range(6, 22))
 
 

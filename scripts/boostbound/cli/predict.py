@@ -37,16 +37,16 @@ def open_model(path: Path) -> "Model":
 
 
 def main(options: argparse.Namespace) -> int:
-    from boostbound.promise.model import Oddities
+    from boostbound.promise.scope import Oddities, scope_of
     from boostbound.report.spreadsheet import write_csv
 
     model, oddities = open_model(options.model), Oddities()
     batches = model.batches(options.file, reading.given(options), model.facts["identifiers"])
     with _output(options.out) as file:
         for number, batch in enumerate(batches):
-            outside = model.outside(batch.values)
-            write_csv(_answers(model, batch, outside.covered), file, header=not number)
-            oddities.add(batch, outside)
+            scope = scope_of(model.facts, batch.values)
+            write_csv(_answers(model, batch, scope.covered), file, header=not number)
+            oddities.add(batch, scope)
     print(f"Predicted {oddities.rows:,} rows.", *oddities.notices(), sep="\n", file=sys.stderr)
     return 0
 

@@ -16,6 +16,7 @@ from boostbound.data.units.rows import firsts
 from boostbound.errors import UserError
 from boostbound.model.vote import Array, Flags
 from boostbound.promise.model import Model, as_source
+from boostbound.promise.scope import scope_of
 from boostbound.promise.shift import shifts
 from boostbound.promise.wording import cell_notices, rounded_down, rounded_up
 
@@ -112,7 +113,7 @@ def _counted_rows(
 
     reasons = {
         "that repeat another row": copied,
-        "with a value that the promise does not cover": ~model.outside(values).covered,
+        "with a value that the promise does not cover": ~scope_of(model.facts, values).covered,
         f"in groups of more than {largest:,} rows, which the promise does not cover": sizes
         > largest,
     }

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from boostbound.boosting.tally import winners
 from boostbound.bounds.measuring import Sample, Upstream, measure
@@ -67,14 +68,8 @@ def _test_errors(fitted: Fitted, labels: Array, wrong: Flags, with_auc: bool) ->
             if rows.any():
                 found[name] = share(wrong[rows])
         if with_auc and positive.any() and not positive.all():
-            found["auc"] = _area_under_curve(fitted.test_scores, positive)
+            found["auc"] = float(roc_auc_score(positive, fitted.test_scores))
     return found
-
-
-def _area_under_curve(scores: Floats, positive: Flags) -> float:
-    negatives, positives = np.sort(scores[~positive]), scores[positive]
-    below = sum(np.searchsorted(negatives, positives, side).mean() for side in ("left", "right"))
-    return float(below / 2 / len(negatives))
 
 
 def _evidence(

@@ -3,11 +3,10 @@
 import json
 import os
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,6 @@ import pandas as pd
 from boostbound import __version__
 from boostbound.boosting.tally import winners
 from boostbound.bounds.rounding import RoundedVote
-from boostbound.data.known import is_known
 from boostbound.data.label_types import class_from_data
 from boostbound.data.new_rows import Batch, read_rows
 from boostbound.data.options import Reading
@@ -24,40 +22,12 @@ from boostbound.files import written_whole
 from boostbound.model.vote import Array, Flags, Floats
 from boostbound.promise.calibration import Calibration
 from boostbound.promise.notices import model_notices
+from boostbound.promise.scope import Oddities, scope_of
 from boostbound.promise.scorers import Points, Scorer
-from boostbound.promise.wording import cell_notices, outside_notice, promise_sentence
+from boostbound.promise.wording import promise_sentence
 
 FORMAT_VERSION = 2
 _OPENING = b'{"format":"boostbound model",'
-
-
-class Outside(NamedTuple):
-    covered: Flags  # for each row
-    new_values: Counter[str]  # the rows that lie outside the promise, by the column that says so
-
-
-@dataclass
-class Oddities:
-    """What a user should know of the new rows so far."""
-
-    unreadable: Counter[str] = field(default_factory=Counter)
-    unseen: Counter[str] = field(default_factory=Counter)
-    new_values: Counter[str] = field(default_factory=Counter)
-    rows: int = 0
-    outside: int = 0
-
-    def add(self, batch: Batch, outside: Outside) -> None:
-        self.unreadable += batch.unreadable
-        self.unseen += batch.unseen
-        self.new_values += outside.new_values
-        self.rows += len(outside.covered)
-        self.outside += int((~outside.covered).sum())
-
-    def notices(self) -> list[str]:
-        found = cell_notices(self.unreadable, self.unseen)
-        if self.new_values:
-            found.append(outside_notice(self.outside, self.rows, self.new_values))
-        return found
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,18 +105,7 @@ class Model:
         in a column where under 1% of the test rows had one. Without a promise no row is covered.
         """
         batches = self.batches(rows, reading)
-        return np.concatenate([self.outside(batch.values).covered for batch in batches])
-
-    def outside(self, values: Sequence[Any]) -> Outside:
-        """`values` has the rows of each of the encoder's columns."""
-        found = Outside(np.full(len(values[0]), self.promise is not None), Counter())
-        known = {} if self.promise is None else self.facts["known_values"]
-        for entry, column in zip(self.facts["table"]["encoder"], values, strict=True):
-            if entry["name"] in known:
-                is_new = ~is_known(known[entry["name"]], column)
-                found.covered[is_new] = False
-                found.new_values[entry["name"]] = int(is_new.sum())
-        return found._replace(new_values=+found.new_values)
+        return np.concatenate([scope_of(self.facts, batch.values).covered for batch in batches])
 
     def class_numbers(self, scores: Floats) -> Array:
         return winners(scores - self.facts["threshold"])
@@ -176,7 +135,7 @@ class Model:
                 scores.append(scorer.scores(batch.X, batch.values))
             elif self.rounded:
                 scores.append(self.rounded.tally(batch.X))
-            oddities.add(batch, self.outside(batch.values))
+            oddities.add(batch, scope_of(self.facts, batch.values))
         for notice in oddities.notices():
             warnings.warn(notice, stacklevel=3)
         return np.concatenate(scores)

@@ -26,14 +26,6 @@ def promise_sentence(facts: Mapping[str, Any]) -> str:
     return " ".join([text, *facts["caveats"]])
 
 
-def outside_notice(outside: int, rows: int, new_values: Counter[str]) -> str:
-    named = ", ".join(f"{count:,} in {name!r}" for name, count in new_values.most_common(8))
-    return (
-        f"The promise does not cover {outside:,} of {rows:,} rows, as they have a value that no "
-        f"training row had: {named}{', and more' if len(new_values) > 8 else ''}."
-    )
-
-
 def cell_notices(unreadable: Counter[str], unseen: Counter[str]) -> list[str]:
     kinds = {
         "Cells that could not be read as numbers were taken as blank": unreadable,

@@ -27,12 +27,7 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
     titles = {each["name"]: each["title"] for each in settings["experiments"]}
     descriptions = {path.parent.name: read_json(path) for path in inputs["descriptions"]}
     summary, facts = read("summary"), read("model")
-    found = (
-        model_notices(facts)
-        if facts
-        else [n for t in descriptions.values() for n in table_notices(t)]
-    )
-    serious = [notice.text for notice in found if notice.is_serious]
+    serious = _serious_notices(facts, descriptions)
     model = facts and model_parts.describe(facts)
     claims = [claim for path in inputs["claims"] for claim in _claims(read_table(path), titles)]
     # Beside a promise, the means of other fits would only compete with it.
@@ -84,6 +79,18 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
             settings["resolved"], sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
     )
+
+
+def _serious_notices(facts: Mapping[str, Any], descriptions: Mapping[str, Any]) -> list[str]:
+    """Those of the model, or else of each table. The others are among the findings or the data."""
+    if facts:
+        return [notice.text for notice in model_notices(facts) if notice.is_serious]
+    return [
+        f"{name}: {notice.text}"
+        for name, table in descriptions.items()
+        for notice in table_notices(table)
+        if notice.is_serious
+    ]
 
 
 def _notices(settings: Mapping[str, Any], titles: Mapping[str, str]) -> list[str]:

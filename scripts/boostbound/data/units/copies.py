@@ -24,6 +24,7 @@ from boostbound.data.units.rows import (
 
 _FEWEST_PATTERNS = 12  # to believe that all counts are multiples of one number
 _CROWD = 10  # equal rows, from which on they may be a default row or a common pattern
+_STRAY = 0.03  # the most of the rows that stray crowds hold
 _WINDOWS = 20  # sets of columns in which partial copies are sought
 
 
@@ -112,7 +113,17 @@ class _Patterns:
         is_any_row = is_wholesale.any() or chance_of(near[merged].sum(), merged.sum(), usual) > 0.01
         return bool(is_any_row and (self.dissent[merged] > 0).mean() < 0.02)
 
-    def share_labels(self, merged: np.ndarray) -> bool:
+    def tied(self, merged: np.ndarray) -> np.ndarray:
+        """Those of the honest repeats that must stay together.
+
+        A stray crowd is a usual row, of which more will come. As a group it would only loosen the
+        promise, which must allow for the largest.
+        """
+        crowds = merged & (self.counts >= _CROWD)
+        is_stray = self.counts[crowds & self.lonely].sum() < _STRAY * len(self.kept)
+        return merged & ~(crowds & (is_stray | ~self.lonely)) & self._share_labels(merged)
+
+    def _share_labels(self, merged: np.ndarray) -> bool:
         """More than any two rows do. If not, no row gives away the label of its equals."""
         later = np.flatnonzero(merged[self.of_row])
         later = later[later != self.first[self.of_row[later]]]
@@ -208,9 +219,7 @@ def find_copies(rows: Rows, kept: Integers) -> Finding | None:
         return None
     merged = patterns.unexplained()
     if merged.any() and not patterns.were_copied(merged):
-        # An honest crowd among near misses is a usual row, of which more will come.
-        is_usual = ~patterns.lonely & (patterns.counts >= _CROWD)
-        merged &= ~is_usual & patterns.share_labels(merged)
+        merged = patterns.tied(merged)
     return Finding({"kind": "copies", "apart_from": []}, patterns.groups(merged))
 
 
@@ -248,9 +257,11 @@ def find_partial_copies(rows: Rows, kept: Integers) -> Finding | None:
     if patterns.lonely[twins].mean() < 0.7:
         return None
     merged = patterns.unexplained()
-    if not merged.any() or not patterns.share_labels(merged):
+    if not merged.any():
         return None
-    return Finding({"kind": "copies", "apart_from": differing}, patterns.groups(merged))
+    return Finding(
+        {"kind": "copies", "apart_from": differing}, patterns.groups(patterns.tied(merged))
+    )
 
 
 def copies_like(cause: Cause, rows: Rows) -> Integers:

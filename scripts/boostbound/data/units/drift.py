@@ -22,6 +22,7 @@ _STILL_RISING = 0.1  # once it has risen, it is steadiness that has to be plausi
 _SLIGHT = 0.03  # a spread of the periods' errors that an average describes well enough
 _TREND, _ODDS = 0.001, 1.5  # of a class between the ends of a file: the chance, and the least ratio
 _SORTED = 0.8  # the share of a rarer class's rows that follow their like
+_FEW_NUMBERS = 100
 _TIMELY = re.compile(r"(?i)time|date|year|season|quarter|month|week|day|hour")
 
 
@@ -34,6 +35,7 @@ class Sampling(NamedTuple):
 class Drift(NamedTuple):
     clock: Column
     refusal: str | None = None  # without one, the promise is for a coming period
+    rises: bool = False
 
 
 def trending_order(rows: Rows, kept: Integers) -> list[Column]:
@@ -48,7 +50,13 @@ def trending_order(rows: Rows, kept: Integers) -> list[Column]:
     keys = sort_keys(rows, np.arange(rows.count))
     leading = (key for key in keys if key is LABEL or _varies(rows.codes(key)))
     key = next(leading, order := file_order(rows.count))
-    return [] if key is LABEL or (key.is_feature and not _TIMELY.search(key.name)) else [order]
+    return [] if key is LABEL or (key.is_feature and not _may_be_time(key)) else [order]
+
+
+def _may_be_time(column: Column) -> bool:
+    """As the names of months are, or seconds. A later one of a few numbers is not covered."""
+    is_few_numbers = column.kind == NUMBER and len(pd.unique(column.values)) <= _FEW_NUMBERS
+    return bool(_TIMELY.search(column.name)) and not is_few_numbers
 
 
 def _trends(first: Any, last: Any) -> bool:
@@ -67,9 +75,7 @@ def find_drift(rows: Rows, sampling: Sampling, clocks: list[Column]) -> Drift | 
         return None
     rows.labels_searched = True
     found = [_drift_along(rows, sampling, clock, clocks) for clock in clocks]
-    return min(
-        filter(None, found), key=lambda drift: drift.refusal != rising(drift.clock), default=None
-    )
+    return max(filter(None, found), key=lambda drift: drift.rises, default=None)
 
 
 class _Probe(NamedTuple):
@@ -116,7 +122,7 @@ def _drift_along(
     level, chance = PERIOD_ALARM / len(clocks), probe.chance_of_difference(every_row)
     is_chosen = periods.are_enough and probe.chance_of_difference(training) < level
     if (is_chosen or chance < level) and probe.rises:
-        return Drift(clock, rising(clock))
+        return Drift(clock, rising(clock), rises=True)
     if is_chosen:
         return Drift(clock)
     if chance < (FALSE_ALARM if periods.are_enough else level / 5):
@@ -129,7 +135,7 @@ def is_rising(periods: Integers, losses: Any, strictness: float = 1) -> bool:
     steady, jump = trends.chances_of_rise_by_period(periods, losses)
     later = periods >= np.median(periods)
     lately, at_last = trends.chances_of_rise_by_period(periods[later], losses[later])
-    goes_on = min(lately, 5 * at_last) < _STILL_RISING
+    goes_on = lately < _STILL_RISING or at_last < _STILL_RISING / 5
     return jump < _JUMP / strictness or (steady < _RISE / strictness and goes_on)
 
 

@@ -16,6 +16,7 @@ Integers = NDArray[np.intp]
 Cause = dict[str, Any]  # plain JSON, with a "kind"
 
 CLOSE = 0.05  # two rows are close if nearer than all but this share of unrelated pairs
+NEARER = 0.87  # times the distance of classmates: rows of one source, however loosely tied
 _COMPARED = 100  # distances use at most so many columns, so that wide tables stay cheap
 _FARTHEST = 0.6  # the gap between two categories, and the most that one column can add
 
@@ -60,6 +61,12 @@ class Rows:
     def gaps(self, these: Integers, those: Integers) -> Any:
         """How far apart each pair of rows is in each compared column."""
         return np.minimum(np.abs(self.places[these] - self.places[those]), _FARTHEST)
+
+    def classmates(self, these: Integers) -> Integers:
+        """A random row of the same class as each of these."""
+        counts, classes = np.bincount(self.labels), self.labels[these]
+        places = (np.cumsum(counts) - counts)[classes] + self.stream.integers(counts[classes])
+        return np.argsort(self.labels, kind="stable")[places]
 
     def salts(self, count: int) -> Any:
         """Factors that hash a row's codes into one number."""

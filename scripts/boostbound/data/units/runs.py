@@ -12,18 +12,62 @@ from scipy.ndimage import maximum_filter1d
 
 from boostbound.bounds.conditions import FALSE_ALARM
 from boostbound.data.columns import Column
-from boostbound.data.units.rows import CLOSE, Finding, Integers, Rows, chance_of, linked
+from boostbound.data.units.rows import CLOSE, NEARER, Finding, Integers, Rows, chance_of, linked
 from boostbound.data.units.sorting import LABEL, sort_keys
 
-_FEWEST_ROWS, _PAIRS = 40, 2000
+_FEWEST_ROWS, _FEWEST_FOR_LONG_RUNS, _PAIRS = 40, 200, 2000
 _FEWEST_SPELLS = 25  # of one label; fewer may be sorted files that were joined
 _USUALLY = 0.3  # the share of neighbours that must be close
-_FEWEST_FOR_LONG_RUNS, _NEARER = 200, 0.75
 _REACHES = 6  # in the longest block
 _MOST_BLOCKS = 1000  # more would hardly tighten a promise
 _SPANS = 8  # pairs of rows by which a jump is measured
 
 Distances = Callable[[Any, Any], Any]  # between the rows at these places and at those
+
+
+class _Order:
+    """Some rows in one order, with random pairs of neighbours and of strangers among them."""
+
+    def __init__(self, rows: Rows, kept: Integers) -> None:
+        self.rows, self.kept, self.labels = rows, kept, rows.labels[kept]
+        self.columns = np.ones(len(rows.compared), bool)  # those that count in a distance
+        # Strangers come from the same part of the file, so that a slow change is no evidence.
+        lags = rows.stream.integers(len(kept) // 20, len(kept) // 8, _PAIRS)
+        starts = rows.stream.integers(len(kept) - lags)
+        places = rows.some(np.arange(len(kept) - 1), _PAIRS)
+        self.strangers, self.neighbours = (starts, starts + lags), (places, places + 1)
+        self.changes = np.count_nonzero(np.diff(self.labels))
+        by_chance = np.mean([(self.labels[lag:] != self.labels[:-lag]).mean() for lag in lags[:10]])
+        self.has_spells = _FEWEST_SPELLS <= self.changes < (len(kept) - 1) * by_chance / 2
+
+    def gaps(self, these: Any, those: Any) -> Any:
+        return self.rows.gaps(self.kept[these], self.kept[those])
+
+    def distances(self, these: Any, those: Any) -> Any:
+        return self.gaps(these, those)[:, self.columns].sum(1)
+
+    def labels_differ(self, these: Any, those: Any) -> Any:
+        return self.labels[these] != self.labels[those]
+
+    def share_alike(self) -> float:
+        """Of neighbours, if many are close, or if some are and share labels unusually often."""
+        strangers = self.distances(*self.strangers)
+        limit = np.quantile(strangers, CLOSE)
+        close = self.distances(*self.neighbours) < limit
+        if chance_of(close.sum(), len(close), 1.5 * CLOSE) > FALSE_ALARM:
+            return 0
+        near = self.labels_differ(*self.neighbours)[close].mean()
+        far = self.labels_differ(*self.strangers)[strangers <= limit].mean()
+        is_telling = close.mean() > _USUALLY or self.has_spells or near < 0.6 * far - 0.02
+        return close.mean() if is_telling else 0
+
+    def has_few_long_runs(self) -> bool:
+        """Then the strangers are of one run too, so neighbours are set against classmates."""
+        if len(self.kept) < _FEWEST_FOR_LONG_RUNS or self.changes >= _FEWEST_SPELLS:
+            return False
+        these = self.kept[self.neighbours[0]]
+        far = self.rows.gaps(these, self.rows.classmates(these)).sum(1).mean()
+        return bool(self.distances(*self.neighbours).mean() < NEARER * far)
 
 
 def find_runs(rows: Rows, kept: Integers, units: Integers, along: Column | None) -> Finding | None:
@@ -33,67 +77,28 @@ def find_runs(rows: Rows, kept: Integers, units: Integers, along: Column | None)
         kept = kept[np.argsort(along.values[kept], kind="stable")]
     if len(kept) < _FEWEST_ROWS:
         return None
-    columns = np.ones(len(rows.compared), bool)
-
-    def distances(these: Any, those: Any) -> Any:
-        return rows.gaps(kept[these], kept[those])[:, columns].sum(1)
-
-    # Strangers come from the same part of the file, so that a slow change is no evidence.
-    lags = rows.stream.integers(len(kept) // 20, len(kept) // 8, _PAIRS)
-    starts = rows.stream.integers(len(kept) - lags)
-    places = rows.some(np.arange(len(kept) - 1), _PAIRS)
-
-    labels = rows.labels[kept]
-    changes = np.diff(labels) != 0
-    by_chance = np.mean([(labels[lag:] != labels[:-lag]).mean() for lag in lags[:10]])
-    cause = {"kind": "runs", "along": along and along.name}
-
-    def share_alike() -> float:
-        """Of neighbours, if many are close, or if some are and share labels unusually often."""
-        strangers = distances(starts, starts + lags)
-        limit = np.quantile(strangers, CLOSE)
-        close = places[distances(places, places + 1) < limit]
-        if chance_of(len(close), len(places), 1.5 * CLOSE) > FALSE_ALARM:
-            return 0
-        share = len(close) / len(places)
-        differ = (labels[starts] != labels[starts + lags])[strangers <= limit].mean()
-        return share if share > _USUALLY or changes[close].mean() < 0.6 * differ - 0.02 else 0
-
-    in_spells = _FEWEST_SPELLS <= changes.sum() < len(changes) * by_chance / 2
-    in_few_runs = _are_few_runs(rows, labels, distances)
-    if not (in_spells or in_few_runs or share_alike()):
+    order = _Order(rows, kept)
+    are_long = order.has_few_long_runs()
+    if not (are_long or order.has_spells or order.share_alike()):
         return None
+
     keys = sort_keys(rows, kept)
     label_is_key = any(key is LABEL for key in keys)
-    columns = np.array([all(key is not each for key in keys) for each in rows.compared], bool)
-    alike = share_alike() > (_USUALLY if label_is_key else 0)
-    if not (alike or (in_few_runs and columns.all())):
-        if label_is_key or not in_spells:
-            return None
-        # To cut where the label changes would let the labels choose the split.
-        reach = _reach(rows, len(kept), lambda these, those: labels[these] != labels[those])
-        first = np.arange(0, len(kept), _REACHES * reach)
-    else:
+    order.columns[:] = [all(key is not each for key in keys) for each in rows.compared]
+    if order.share_alike() > (_USUALLY if label_is_key else 0) or (are_long and all(order.columns)):
         # Columns that change within runs as they do between them would only blur the cuts.
-        far = rows.gaps(kept[starts], kept[starts + lags]).mean(0)
-        gain = far - rows.gaps(kept[places], kept[places + 1]).mean(0)
-        columns &= gain >= gain[columns].max() / 5
-        first = _cut(rows, np.bincount(units)[units[kept]], distances)
+        gain = order.gaps(*order.strangers).mean(0) - order.gaps(*order.neighbours).mean(0)
+        best = gain[order.columns].max()
+        order.columns &= gain >= best - 0.8 * abs(best)
+        first = _cut(rows, np.bincount(units)[units[kept]], order.distances)
+    elif order.has_spells and not label_is_key:
+        # Evenly, as to cut where the label changes would let the labels choose the split.
+        first = np.arange(0, len(kept), _REACHES * _reach(rows, len(kept), order.labels_differ))
+    else:
+        return None
     blocks = np.repeat(first, np.diff(first, append=len(kept)))
+    cause = {"kind": "runs", "along": along and along.name}
     return Finding(cause, linked(rows.count, kept, kept[blocks]))
-
-
-def _are_few_runs(rows: Rows, labels: Any, distances: Distances) -> bool:
-    """So long that they fill a part of the file. Neighbours are then nearer than classmates."""
-    if len(labels) < _FEWEST_FOR_LONG_RUNS:
-        return False
-    order = rows.stream.permutation(len(labels))
-    order = order[np.argsort(labels[order], kind="stable")]
-    places = rows.some(np.arange(len(labels) - 1), _PAIRS)
-    return (
-        distances(places, places + 1).mean()
-        < _NEARER * distances(order[places], order[places + 1]).mean()
-    )
 
 
 def _drawn(rows: Rows, count: int, distances: Distances, lag: int | None) -> Any:

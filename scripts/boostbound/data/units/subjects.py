@@ -18,6 +18,7 @@ from boostbound.bounds.conditions import FALSE_ALARM
 from boostbound.data.columns import IDENTIFIER, NUMBER, Column, names_a_subject
 from boostbound.data.units.rows import (
     CLOSE,
+    NEARER,
     Cause,
     Finding,
     Integers,
@@ -62,6 +63,7 @@ class _Likeness(NamedTuple):
     labels: float
     features: float
     sizes: Any  # the rows of each value
+    beyond_class: bool  # whether they are nearer than other rows of their class
 
     @property
     def is_certain(self) -> bool:
@@ -78,15 +80,19 @@ class _Likeness(NamedTuple):
             return False
         planned = sizes.var() < sizes.mean() / 4  # more even than chance allows, as visits are
         small = sizes @ sizes / sizes.sum() < _SMALL_GROUP
-        # No predictor is lost where a name is no feature anyway.
-        unused = not key.is_feature and _is_named_as_key(key.column)
-        unused = unused and (self.is_certain or not any(key.cut))
-        return bool(planned or unused or (small and (self.is_certain or is_code(key.column))))
+        if planned or (small and (self.is_certain or is_code(key.column))):
+            return True
+        # Of what is no feature anyway, less is asked. But it may have been dropped as a leak.
+        is_key = _is_named_as_key(key.column) and len(sizes) > _FEW_VALUES
+        is_telling = self.is_certain or not any(key.cut)
+        return not key.is_feature and is_telling and (is_key or self.beyond_class)
 
     @property
     def is_doubtful(self) -> bool:
         column = self.key.column
-        is_category = column.kind != NUMBER or not (column.values % 1 > 0).any()
+        is_category = column.kind != NUMBER
+        if not is_category and not (column.values % 1 > 0).any():  # a count has many rare values
+            is_category = self.is_certain or np.median(self.sizes) > 3
         return self.key.is_feature and is_category and self.labels > _TELLING
 
     @property
@@ -222,7 +228,15 @@ def _compare(
     features = _feature_likeness(
         rows, key, these[some], twins[: min(pairs, _FEATURE_PAIRS)], strangers[some], level
     )
-    return _Likeness(key, labels, features, sizes)
+    beyond_class = bool(labels) and not key.is_feature and _beyond_class(rows, key, these, twins)
+    return _Likeness(key, labels, features, sizes, beyond_class)
+
+
+def _beyond_class(rows: Rows, key: _Key, these: Any, twins: Any) -> bool:
+    classmates = rows.classmates(these)
+    apart = key.codes[these] != key.codes[classmates]
+    far = rows.gaps(these[apart], classmates[apart]).sum(1).mean() if apart.any() else 0
+    return bool(rows.gaps(these, twins).sum(1).mean() < NEARER * far)
 
 
 def _label_likeness(rows: Rows, these: Any, twins: Any, strangers: Any, level: float) -> float:
@@ -244,7 +258,7 @@ def _feature_likeness(
     others = np.array([column is not key.column for column in rows.compared], bool)
     near, far = rows.gaps(these[: len(twins)], twins), rows.gaps(these, strangers)
     # What the key fixes, such as a product's price or its name, makes no rows close.
-    varying = others & ((near > 0).mean(0) > np.where(rows.is_number, (far > 0).mean(0) / 2, 0.05))
+    varying = others & ((near > 0).mean(0) > (far > 0).mean(0) / 2)
     if varying.sum() < 2:
         return 0.0
     limit = np.sort(far[:, varying].sum(1))[int(CLOSE * len(far))]

@@ -1,0 +1,61 @@
+"""Which new rows a promise covers, and what else a user should know about them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boostbound.data.known import is_known
+from boostbound.data.new_rows import Batch
+from boostbound.model.vote import Flags
+from boostbound.promise.wording import cell_notices
+
+_MOST_NAMED = 8
+
+
+class Scope(NamedTuple):
+    covered: Flags
+    new_values: Counter[str]  # the rows that are not, by the column that shows it
+
+
+def scope_of(facts: Mapping[str, Any], values: Sequence[Any]) -> Scope:
+    """`facts` is the content of a saved model, and `values` has the rows of each of its columns."""
+    covered, new_values = np.full(len(values[0]), facts["promise"] is not None), Counter[str]()
+    known = {} if facts["promise"] is None else facts["known_values"]
+    for entry, column in zip(facts["table"]["encoder"], values, strict=True):
+        if entry["name"] in known:
+            is_old = is_known(known[entry["name"]], column)
+            covered &= is_old
+            new_values[entry["name"]] = len(is_old) - np.count_nonzero(is_old)
+    return Scope(covered, +new_values)
+
+
+@dataclass
+class Oddities:
+    """A tally over the batches of new rows."""
+
+    unreadable: Counter[str] = field(default_factory=Counter)
+    unseen: Counter[str] = field(default_factory=Counter)
+    new_values: Counter[str] = field(default_factory=Counter)
+    rows: int = 0
+    covered: int = 0
+
+    def add(self, batch: Batch, scope: Scope) -> None:
+        self.unreadable += batch.unreadable
+        self.unseen += batch.unseen
+        self.new_values += scope.new_values
+        self.rows += len(scope.covered)
+        self.covered += int(scope.covered.sum())
+
+    def notices(self) -> list[str]:
+        found = cell_notices(self.unreadable, self.unseen)
+        if self.new_values:
+            named = [f"{n:,} in {name!r}" for name, n in self.new_values.most_common(_MOST_NAMED)]
+            more = ", and more" if len(self.new_values) > _MOST_NAMED else ""
+            found.append(
+                f"The promise does not cover {self.rows - self.covered:,} of {self.rows:,} rows, "
+                f"as they have a value that no training row had: {', '.join(named)}{more}."
+            )
+        return found
