@@ -152,6 +152,7 @@ def test_many_classes(learner):
     assert set(table.index[table["certified"]]) == {"test_set", "best"}
     assert "two classes" in table.loc["margin", "reason"]
     assert np.sum(model.facts["confusion"]) == model.facts["table"]["test_rows"]
+    assert boostbound.fit(TABLE, "rooms", learner=learner, test=0).promise is None
 
 
 def test_a_scorecards_promise_is_its_own_certificate_only_without_test_rows(models):

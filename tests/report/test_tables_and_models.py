@@ -83,7 +83,7 @@ def test_all_rows_of_the_groups_are_counted_and_other_certificates_say_that_they
     text = words(page_of(tmp_path, grouped))
     assert f"on the {grouped['table']['test_rows']} test rows" in text
     assert "this model, on one row of each group" in text
-    assert "Clopper" not in text
+    assert "Clopper" not in words(page_of(tmp_path, grouped), "model")
 
 
 def test_the_error_is_shown_by_period(tmp_path):

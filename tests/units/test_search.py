@@ -154,6 +154,14 @@ def test_a_dropped_column_still_shows_the_subjects(name):
     assert key not in [column.name for column in units.columns if column.is_feature]
 
 
+def test_a_few_loose_subjects_of_uneven_size_show_in_a_dropped_column_or_in_their_order():
+    rng = np.random.default_rng(0)
+    frame = scattered(rng, 11, rng.integers(60, 200, 11), scatter=1.0, width=8)
+    table = read(mixed(rng, frame.assign(k=frame.unit.map("r{}".format))), drop="k")
+    assert find_units(table, seed=0).count == 11
+    assert found(frame).count <= 16
+
+
 def test_a_dropped_leak_makes_no_subjects():
     rng = np.random.default_rng(0)
     frame = draw(rng, 900)

@@ -62,8 +62,8 @@ def test_a_number_that_only_might_be_time_stays_a_feature(name):
     ("step", "count", "rows", "length", "first"),
     [
         (1, 90, 150, "day", "2021-03-01"),
-        (7, 90, 150, "week", "from 2021-03-01"),
-        (1, 420, 20, "week", "from 2021-03-01"),
+        (7, 90, 150, "week", "week of 2021-03-01"),
+        (1, 420, 20, "week", "week of 2021-03-01"),
         (1, 1500, 4, "month", "2021-03"),
     ],
 )

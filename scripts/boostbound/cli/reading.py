@@ -7,10 +7,10 @@ _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--label": {"metavar": "COLUMN", "help": "the column to predict"},
     "--positive": {"metavar": "VALUE", "help": "the label's positive value"},
-    "--drop": _COLUMNS | {"help": "columns to leave out"},
+    "--drop": _COLUMNS | {"help": "columns not to learn from"},
     "--text": _COLUMNS | {"help": "columns, or the label, whose every value is a category"},
     "--group": {"metavar": "COLUMN", "help": "the column that names each row's subject"},
-    "--time": {"metavar": "COLUMN", "help": "the column to split by: the latest rows test"},
+    "--time": {"metavar": "COLUMN", "help": "the column that says when each row arose"},
     "--no-header": {
         "dest": "header",
         "action": "store_false",

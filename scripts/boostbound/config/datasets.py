@@ -51,13 +51,13 @@ class Dataset(Group):
     positive: Text | None = None
     """The label's positive value. With more than two, the others then count as one class."""
     drop: Annotated[list[Text], BeforeValidator(as_list)] = []
-    """Columns to leave out."""
+    """Columns not to learn from. They still show which rows belong together."""
     text: Annotated[list[Text], BeforeValidator(as_list)] = []
-    """Columns to read as categories, whatever they hold."""
+    """Columns to read as categories, whatever they hold, with their letter case."""
     group: Text | None = None
     """The column that says which rows belong to one subject."""
     time: Text | None = None
-    """The column to split by: the earlier rows train, and the latest test."""
+    """The column to split by: the latest rows test, or whole periods if those differ."""
     independent: bool = False
     """Skip the search for copies, subjects and drift."""
     test: Annotated[

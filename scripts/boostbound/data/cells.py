@@ -104,13 +104,9 @@ class Cells:
     def categories(self, code: bool = False, cased: bool = False) -> pd.Categorical:
         """With "" for a blank. A code such as "unknown" names nobody, so it is a blank too."""
         blank, places = NO_VALUE if code else BLANK, dict[str, int]()
-        merged = np.zeros(self.size, np.int32)
+        merged, keys = np.zeros(self.size, np.int32), self.cased_keys if cased else self.keys
         for value in np.flatnonzero(self.counts).tolist():
-            key = (
-                ""
-                if self.keys[value] in blank
-                else (self.cased_keys if cased else self.keys)[value]
-            )
+            key = "" if self.keys[value] in blank else keys[value]
             merged[value] = places.setdefault(key, len(places))
         kind = pd.CategoricalDtype(pd.Index(list(places), dtype="str"))
         return pd.Categorical.from_codes(merged[self.codes], dtype=kind, validate=False)

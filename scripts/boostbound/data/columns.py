@@ -134,7 +134,7 @@ def _dropped(cells: Cells, decimal: str | None) -> Column:
     """To drop a column is the way out of whatever is wrong with it, so that raises nothing."""
     with suppress(UserError):
         return replace(_classify(Quantity(cells), decimal), dropped=True, merged=[])
-    return Column(cells.name, LEFT_OUT, _DROPPED)
+    return Column(cells.name, LEFT_OUT, "", 0, cells.categories(code=True), {"code": True}, True)
 
 
 def _classify(column: Quantity, decimal: str | None) -> Column:

@@ -45,7 +45,7 @@ _EVENTS = "born|joined|created|updated|opened|closed|started|ended|registered|ad
 _DATE_NAME = re.compile(
     rf"(?!.*to date)((.* )?(date|datetime|timestamp|dob|{_EVENTS}|at|on|since)|date .*)"
 )
-_MONTH_NAME = re.compile(r"(?i)month|period|date|ym")
+_MONTH_NAME = re.compile(r"(?i)month|period|date|yymm|^ym$")
 _SPREADSHEET_1970 = 25_569
 # Ways to count time: the range of likely values, the value for 1970, and the seconds in a step.
 _COUNTS = {

@@ -53,14 +53,11 @@ def without_new_values(columns: list[Column], partition: Partition) -> Partition
 def is_known(known: Sequence[Any], values: Any) -> Flags:
     if isinstance(values, pd.Categorical):
         return category_places(known, values) >= 0
-    numbers, values = np.sort(_comparable(np.array(known, float))), _comparable(values)
-    nearest = numbers[np.searchsorted(numbers, values).clip(max=len(numbers) - 1)]
-    return (nearest == values) | (np.isnan(nearest) & np.isnan(values))
-
-
-def _comparable(numbers: Any) -> Any:
-    """A fraction is the same in single precision, whereas a long code is not."""
-    return np.where(numbers == np.floor(numbers), numbers, numbers.astype(np.float32))
+    numbers = np.array(known, float)  # in order, with any blank last
+    if (numbers % 1 > 0).any():  # a fraction may come in single precision, but no long code can
+        numbers, values = numbers.astype(np.float32), values.astype(np.float32)
+    found = numbers.take(np.searchsorted(numbers, values), mode="clip") == values
+    return found | np.isnan(values) if np.isnan(numbers[-1]) else found
 
 
 def _distinct(values: Any) -> Any:

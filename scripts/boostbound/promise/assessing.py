@@ -90,6 +90,8 @@ def scores_of(scorer: Scorer, divided: Divided, rows: Split) -> tuple[Floats, Fl
     """Of the training rows, and of the test rows."""
     parts = divided.partition
     on_training = scorer.scores(rows.X_train, divided.values(parts.train))
+    if not len(parts.test):  # scikit-learn's voters refuse an empty table
+        return on_training, on_training[:0]
     return on_training, scorer.scores(rows.X_test, divided.values(parts.test))
 
 
@@ -226,6 +228,6 @@ def _shortfall(divided: Divided, limit: float, delta: float, aims: Aims) -> str 
                 f"a delta of {aims.delta:g}. Take a larger delta, or add more periods."
             )
     return (
-        f"The model may be wrong on every row, for all that {len(parts.test):,} test rows in "
-        f"{len(parts.test_picks):,} groups can show. Add rows from more sources or periods."
+        f"The {len(parts.test):,} test rows, in {len(parts.test_picks):,} groups, give no limit "
+        "below 100%. Add rows from more sources or periods."
     )

@@ -108,14 +108,15 @@ def _counted_rows(
         shuffled = np.random.default_rng(0).permutation(len(groups))
         copied = ~np.isin(np.arange(len(groups)), shuffled[firsts(groups[shuffled])])
     sizes = np.bincount(groups, ~copied).astype(int)[groups]
-    if not largest or largest == 1 or _INFERRED & {cause["kind"] for cause in causes}:
+    # A table without groups set no limit on those that --group now names.
+    if largest in (None, 1) or _INFERRED & {cause["kind"] for cause in causes}:
         largest = int(sizes.max())
 
+    too_large = f"in groups of more than {largest:,} rows, which the promise does not cover"
     reasons = {
         "that repeat another row": copied,
         "with a value that the promise does not cover": ~scope_of(model.facts, values).covered,
-        f"in groups of more than {largest:,} rows, which the promise does not cover": sizes
-        > largest,
+        too_large: sizes > largest,
     }
     counted, left_out = np.ones(len(groups), bool), {}
     for why, rows in reasons.items():

@@ -47,7 +47,8 @@ def fit(
     """A boosted model of `label`, with an error that is promised with probability 1 - delta.
 
     `table` is a DataFrame or a path. `test` is the share of it to hold out, or a second table.
-    docs/your-data.md has the other options, which are those of `boostbound study`.
+    docs/your-data.md has the other options, which are those of `boostbound study`. It warns of
+    the serious ones among the model's `notices`.
     """
     share: Any = test if isinstance(test, Real) else None
     for name, value, lowest in (

@@ -68,14 +68,11 @@ def _rows(table: Mapping[str, Any]) -> Iterator[Notice]:
     if left_out := sum(reasons.values()):
         read = table["train_rows"] + table["test_rows"] + left_out
         why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items() if count)
-        # Those change which rows the promise is about.
-        unlabelled = sum(table["left_out_rows"].values())
-        is_serious = (
-            unlabelled > table["missing_labels"] or unlabelled + table["copied_rows"] > read / 20
-        )
-        yield Notice(
-            "Rows", f"{read:,} rows were read, and {left_out:,} left out ({why}).", is_serious
-        )
+        # A few blank labels or copies are usual. Many change which rows the promise is about.
+        blank, unlabelled = table["missing_labels"], sum(table["left_out_rows"].values())
+        is_serious = unlabelled > blank or blank + table["copied_rows"] > read / 20
+        text = f"{read:,} rows were read, and {left_out:,} left out ({why})."
+        yield Notice("Rows", text, is_serious)
 
 
 def _classes(table: Mapping[str, Any]) -> Notice:

@@ -28,7 +28,7 @@ def scope_of(facts: Mapping[str, Any], values: Sequence[Any]) -> Scope:
         if entry["name"] in known:
             is_old = is_known(known[entry["name"]], column)
             covered &= is_old
-            new_values[entry["name"]] = len(is_old) - np.count_nonzero(is_old)
+            new_values[entry["name"]] = int(np.count_nonzero(~is_old))
     return Scope(covered, +new_values)
 
 

@@ -172,6 +172,7 @@ def _periods(facts: Facts) -> dict[str, Any]:
         "errors": periods["error"].tolist(),
         "ends": periods["period"].iloc[[0, -1]].tolist(),
         "promise": promise,
+        "is_for_one": bool(facts["periods"]["rank"]),
         "top": min(top for top in (0.05, 0.1, 0.25, 0.5, 0.75, 1) if top >= highest),
         "caption": caption,
         "table": Table(pd.DataFrame(cells)),

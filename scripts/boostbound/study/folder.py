@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from boostbound import plugins
-from boostbound.boosting.tally import winners
 from boostbound.config.loading import load_settings, read_yaml
 from boostbound.config.settings import Settings
+from boostbound.data.columns import IDENTIFIER
 from boostbound.data.prepared import Prepared
 from boostbound.data.source import content_digest, locate
 from boostbound.data.units import units_like
 from boostbound.errors import UserError
 from boostbound.files import read_json, read_note
-from boostbound.promise.assessing import Aims, scores_of
+from boostbound.promise.assessing import Aims
 from boostbound.promise.fitting import fit_divided
 from boostbound.promise.loading import load, read_facts
 from boostbound.promise.model import Model
@@ -78,12 +78,13 @@ def _from_model_format_1(folder: Path, settings: Settings, saved: dict[str, Any]
     """Its groups follow from its recorded causes, and each of them had the weight 1 in the fit."""
     prepared = _examined(folder, settings, saved["sha256"], saved["test_sha256"], independent=True)
     table, units, described = prepared.table, prepared.units, saved["table"]
-    used = {entry["name"]: entry["kind"] for entry in described["encoder"]}
+    used = {entry["name"] for entry in described["encoder"]}
     ids = units_like(described["causes"], table.columns, table.labels.codes, False)[0]
     columns = [
-        replace(each, kind=used.get(each.name, each.kind), dropped=each.name not in used)
+        each.as_text() if each.kind == IDENTIFIER and each.name in used else each
         for each in table.columns
     ]
+    columns = [replace(each, dropped=each.name not in used) for each in columns]
     share = settings.datasets[settings.subject].reading()["test"]
     share = held_out_share(ids.max() + 1) if share == "auto" else share
     units = replace(units, ids=ids, columns=columns)
@@ -92,12 +93,12 @@ def _from_model_format_1(folder: Path, settings: Settings, saved: dict[str, Any]
             units = replace(units, held_out="latest", clocks=[table.column(cause["column"])])
             share = min(share, 0.25)
     divided = prepared._replace(units=units, test_share=share).for_model()
-    groups, rows = ids[divided.partition.train], divided.encoded()
-    weights, aims = 1 / np.bincount(groups)[groups], _aims(settings, saved)
-    scorer = train(divided, aims.recipe, aims.delta, 1, weights).scorer
-    wrong = winners(scores_of(scorer, divided, rows)[0] - saved["threshold"]) != rows.y_train
-    error = np.average(wrong, weights=weights)
-    if len(wrong) != described["train_rows"] or abs(error - saved["train_error"]) > 1e-12:
+    groups, aims = ids[divided.partition.train], _aims(settings, saved)
+    scorer, calibration, _ = train(
+        divided, aims.recipe, aims.delta, 1, 1 / np.bincount(groups)[groups]
+    )
+    # The calibration follows from every row, its weight and its features, so it shows any change.
+    if not np.allclose(calibration.weights, saved["calibration"], rtol=1e-9, atol=0):
         raise _not_the_same(folder)
     facts = {key: value for key, value in saved.items() if key not in ("scorer", "rounded")}
     return Model(facts, scorer)

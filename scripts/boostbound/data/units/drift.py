@@ -90,10 +90,8 @@ class _Probe(NamedTuple):
 
     def chance_of_difference(self, among: Any) -> float:
         ample, independent = self.ample & among, self.independent & among
-        spread = trends.spread_between(self.periods[ample], self.wrong[ample])
-        is_slight = spread <= min(_SLIGHT, self.wrong.mean() / 4)
         chances = (
-            1 if is_slight else trends.chance_of_scatter(self.periods[ample], self.losses[ample]),
+            chance_of_marked_scatter(self.periods[ample], self.wrong[ample], self.losses[ample]),
             trends.chance_of_change(self.periods[independent], self.losses[independent]),
             trends.chance_of_rise(self.periods[independent], self.surprises[independent]),
         )
@@ -126,8 +124,15 @@ def _drift_along(
     if is_chosen:
         return Drift(clock)
     if chance < (FALSE_ALARM if periods.are_enough else level / 5):
-        return Drift(clock, _unsteady(clock, periods))
+        return Drift(clock, unsteady(clock, periods))
     return None
+
+
+def chance_of_marked_scatter(periods: Integers, wrong: Any, losses: Any) -> float:
+    """Of periods that differ so much, or 1 if their errors differ only slightly."""
+    if not len(wrong) or trends.spread_between(periods, wrong) <= min(_SLIGHT, wrong.mean() / 4):
+        return 1.0
+    return trends.chance_of_scatter(periods, losses)
 
 
 def is_rising(periods: Integers, losses: Any, strictness: float = 1) -> bool:
@@ -147,10 +152,10 @@ def rising(clock: Column) -> str:
     )
 
 
-def _unsteady(clock: Column, periods: Periods) -> str:
+def unsteady(clock: Column, periods: Periods) -> str:
     why = f"A promise for one period needs {2 * FEWEST_HELD_OUT} of them to judge by"
     if periods.are_enough:
-        why = "That shows only in the periods that would test a promise"
+        why = "That showed only with the test rows, which cannot then choose another promise"
     return _no_promise(
         f"The error changes with {title_of(clock)}, so its average says little about the next "
         f"period. {why}. Add more periods",

@@ -52,7 +52,7 @@ class Periods(NamedTuple):
         if not isinstance(self.length, str):
             return f"{start:.12g}" if self.length == 1 else f"from {start:.12g}"
         moment = np.datetime64(int(start), "s").item()
-        forms = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d", "week": "from %Y-%m-%d"}
+        forms = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d", "week": "week of %Y-%m-%d"}
         forms |= {"month": "%Y-%m", "quarter": f"%Y Q{(moment.month + 2) // 3}", "year": "%Y"}
         return moment.strftime(forms[self.length])
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boostbound.bounds.conditions import FALSE_ALARM
 from boostbound.bounds.held_out import HeldOutRows
 from boostbound.data.units import drift, trends
 from boostbound.data.units.rows import Integers, codes_of, firsts
@@ -93,13 +94,17 @@ def objection(partition: Partition, wrong: Any) -> str | None:
         return None
     for clock, periods in zip(units.clocks, units.periods, strict=True):
         if units.held_out == "periods":
-            rises = drift.is_rising(periods.ids[test], wrong, strictness=10)
-        else:
-            times = codes_of(clock.values[test[picks]])
-            level = _AMONG_LATEST if units.held_out == "latest" else _AT_RANDOM
-            rises = trends.chance_of_rise(times, wrong[picks]) < level
-        if rises:
+            if drift.is_rising(periods.ids[test], wrong, strictness=10):
+                return drift.rising(clock)
+            continue
+        rows, mistakes = test[picks], wrong[picks]
+        level = _AMONG_LATEST if units.held_out == "latest" else _AT_RANDOM
+        if trends.chance_of_rise(codes_of(clock.values[rows]), mistakes) < level:
             return drift.rising(clock)
+        # The quick model of the search may be blind to what this one has learnt.
+        scatter = drift.chance_of_marked_scatter(periods.ids[rows], mistakes, mistakes)
+        if scatter < FALSE_ALARM and units.given_test is None:
+            return drift.unsteady(clock, periods)
     return None
 
 
