@@ -223,6 +223,16 @@ def test_probabilities_are_those_of_rows_where_large_groups_are_seldom_positive(
     assert (model.predict(new) != new["left"]).mean() < model.promise < 0.13
 
 
+def test_groups_that_leave_one_class_to_train_on_still_give_a_model():
+    table = TABLE.assign(ward=TABLE.index % 8, bought=TABLE.index % 8 == 0)
+    fits = [
+        boostbound.fit(table, "bought", group="ward", learner="stump", seed=s) for s in range(6)
+    ]
+    refused = [model for model in fits if "had one class" in model.reason]
+    assert 0 < len(refused) < len(fits)
+    assert all(model.promise is None and model.rows == 900 for model in refused)
+
+
 def test_delta_pays_for_the_false_alarms_of_the_search():
     def promise(delta, **options):
         return boostbound.fit(TABLE, "bought", learner="stump", delta=delta, **options)

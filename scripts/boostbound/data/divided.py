@@ -1,5 +1,6 @@
 """A table divided by its units, with an encoder that is learnt from the training side."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -15,6 +16,7 @@ from boostbound.data.split import Split
 from boostbound.data.table import Table
 from boostbound.data.units import Partition, Units, objection, split
 from boostbound.data.units.about import about
+from boostbound.data.units.rows import firsts
 from boostbound.errors import UserError
 
 
@@ -85,10 +87,27 @@ def divide(table: Table, units: Units, test_share: float, seed: int, repeat: int
             "Every column that could be learnt from names a subject, and a new subject has a new "
             "name. If new rows have the same values as these, use --independent."
         )
-    partition = without_new_values(table.used, split(units, test_share, seed, repeat))
+    partition = _with_two_classes(split(units, test_share, seed, repeat), table.labels.codes)
+    partition = without_new_values(table.used, partition)
     encoder = learn_encoder(table.used, partition.train)
     check_size(table.rows, len(feature_names(encoder)), "With its categories encoded, the table")
     return Divided(table, partition, encoder)
+
+
+def _with_two_classes(parts: Partition, labels: Any) -> Partition:
+    """A few groups may all be of one class by chance. One more gives a model, but no promise."""
+    units = parts.units
+    if units.largest == 1 or units.given_test is not None or np.ptp(labels[parts.train]):
+        return parts
+    others = parts.test[labels[parts.test] != labels[parts.train[0]]]
+    moved = np.isin(units.ids[parts.test], units.ids[others[:1]])
+    train, test = np.append(parts.train, parts.test[moved]), parts.test[~moved]
+    refusal = (
+        f"The table has only {units.count:,} groups, and all that were drawn for training had one "
+        "class. Add more groups of the other."
+    )
+    picks = firsts(units.ids[train]), firsts(units.ids[test])
+    return Partition(replace(units, refusal=refusal), train, test, *picks, parts.left_out)
 
 
 def require_two_classes(divided: Divided) -> None:

@@ -127,8 +127,9 @@ class _Patterns:
         """More than any two rows do. If not, no row gives away the label of its equals."""
         later = np.flatnonzero(merged[self.of_row])
         later = later[later != self.first[self.of_row[later]]]
-        same = self.labels[later] == self.labels[self.first[self.of_row[later]]]
-        by_chance = np.square(np.bincount(self.labels) / len(self.labels)).sum()
+        originals = self.labels[self.first[self.of_row[later]]]
+        same = self.labels[later] == originals
+        by_chance = np.bincount(self.labels)[originals].mean() / len(self.labels)
         likeness = (same.mean() - by_chance) / (1 - by_chance)
         is_clear = chance_of(same.sum(), len(same), by_chance) < 0.01
         return bool(likeness > (0.1 if is_clear else 0.5))
