@@ -92,6 +92,8 @@ def test_where_periods_differ_the_promise_is_the_worst_held_out_one(uneven):
     np.testing.assert_allclose(model.periods["error"], by_day[model.periods["period"]])
     assert not model.certificates["certified"].any()
     assert fit(frame, time="day").promise == model.promise
+    as_numbers = frame.assign(day=(frame.day - pd.Timestamp("1899-12-30")).dt.days)
+    assert fit(as_numbers).promise == model.promise
     assert "too few for a delta of 0.01" in fit(frame, delta=0.01).reason
 
 

@@ -21,6 +21,7 @@ _YEAR = re.compile(r"(.* )?(?:year|yr|fy)")
 _PLAINLY_TIME = re.compile(r"((fiscal|financial|calendar|.*\bdate) )?")  # before "year"
 _COUNTER = re.compile(r"(day|week|period|time ?step|time ?stamp)( index| no| number)?")
 _MANY_STEPS = 100
+_NO_AGE = 10_000  # counts that start so high are a spreadsheet's dates, or the like
 
 
 def find_clocks(columns: list[Column]) -> list[Column]:
@@ -70,7 +71,7 @@ def _counts_time(words: str, column: Column) -> bool:
     if column.kind != NUMBER or not _COUNTER.fullmatch(words) or np.nanmax(column.values) <= 31:
         return False
     steps = pd.Series(column.values).dropna()
-    return steps.is_monotonic_increasing or steps.nunique() > _MANY_STEPS
+    return steps.is_monotonic_increasing or steps.nunique() > _MANY_STEPS or steps.min() > _NO_AGE
 
 
 def _calendar_parts(words: str, by_words: Mapping[str, Column]) -> list[Column]:
