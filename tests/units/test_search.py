@@ -182,6 +182,14 @@ def test_of_rows_that_were_copied_one_counts(name):
     assert units.largest == 1
 
 
+def test_rows_that_differ_in_a_dropped_column_are_no_copies():
+    frame = TOGETHER["joined_to_many"](np.random.default_rng(0))
+    units = find_units(
+        read(frame.assign(visit=frame.groupby("unit").cumcount()), drop="visit"), seed=0
+    )
+    assert (units.count, units.copied.any()) == (200, False)
+
+
 def parties(rng):
     """Some bookings are for several rooms. Those are equal, or differ in one column."""
     table = repeated(draw(rng, 1500), np.where(rng.random(1500) < 0.1, 4, 1))

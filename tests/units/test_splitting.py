@@ -85,4 +85,5 @@ def test_errors_that_rise_among_the_test_rows_withdraw_the_promise(options):
     assert objection(sides, chances < 0.25) is None
     is_bad_week = frame.day[sides.test].dt.isocalendar().week.to_numpy(int) % 3 == 0
     assert "changes with `day`" in objection(sides, chances < 0.1 + 0.5 * is_bad_week)
-    assert objection(sides, chances < 0.4 - 0.3 * lateness) is None
+    assert objection(sides, chances < 0.3 - 0.1 * lateness) is None
+    assert "changes with `day`" in objection(sides, chances < 0.4 - 0.3 * lateness)

@@ -1,7 +1,7 @@
 """Turns a label column into classes."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,12 +47,17 @@ class Matched(NamedTuple):
     left_out: dict[str, int]  # rows by reason
 
 
+def _commonest_first(cells: Cells) -> list[int]:
+    """The places of the values that occur."""
+    return np.argsort(-cells.counts, kind="stable")[: np.count_nonzero(cells.counts)].tolist()
+
+
 def _tally(cells: Cells, literal: bool) -> tuple[list[str], Counter[str]]:
     """The key of each distinct value, and the rows of each key."""
     cells.check_saved()
     keys = list(map(key_of, cells.cased_keys if literal else cells.keys))
     counts, first_form = Counter[str](), dict[str, str]()
-    for place in np.argsort(-cells.counts, kind="stable")[: np.count_nonzero(cells.counts)]:
+    for place in _commonest_first(cells):
         if not literal:
             keys[place] = first_form.setdefault(form_of(keys[place]), keys[place])
         counts[keys[place]] += int(cells.counts[place])
@@ -90,9 +95,7 @@ def read_labels(
     codes = {key: code for code, members in enumerate(classes) for key in members}
 
     spellings: list[dict[str, int]] = [{} for _ in classes]  # each with its place among the values
-    for place in np.argsort(-cells.counts, kind="stable")[
-        : np.count_nonzero(cells.counts)
-    ].tolist():
+    for place in _commonest_first(cells):
         if keys[place] in codes:
             spellings[codes[keys[place]]].setdefault(cells.cased_keys[place], place)
     places = [next(iter(each.values())) for each in spellings]
@@ -118,10 +121,10 @@ def read_labels(
 def match_labels(cells: Cells, rule: Mapping[str, Any]) -> Matched:
     """New labels as the codes of known classes. One that is none of them is an error."""
     keys, counts = _tally(cells, rule.get("literal", False))
-    known, codes = rule["codes"], {}
+    known, codes, find = rule["codes"], {}, _finder(rule["codes"])
     sides = {side_of(key): code for key, code in known.items()}
     for key, count in counts.items():
-        if (match := _same_value(key, known)) is not None:
+        if (match := find(key)) is not None:
             codes[key] = known[match]
         elif set(sides) == {0, 1} and side_of(key) is not None:
             codes[key] = sides[side_of(key)]
@@ -155,9 +158,7 @@ def _answers(keys: Collection[str]) -> list[list[str]]:
 
 def _typed(keys: list[str]) -> dict[str, Any]:
     """The values of a text file as the truths or numbers that they all are, if they are."""
-    if all(key.lower() in ("true", "false") for key in keys) and len(
-        set(map(str.lower, keys))
-    ) == len(keys):
+    if sorted(map(str.lower, keys)) == ["false", "true"]:
         return {key: key.lower() == "true" for key in keys}
     if all(map(WHOLE.fullmatch, keys)):
         return {key: int(key) for key in keys}
@@ -186,10 +187,17 @@ def _notices(label: str, counts: Counter[str], merged: list[list[str]]) -> list[
     return found
 
 
-def _same_value(key: str, keys: Collection[str]) -> str | None:
-    """Letter case counts only among keys that differ in nothing else."""
-    alike = [each for each in keys if form_of(each.lower()) == form_of(key.lower())]
-    return key if key in alike else alike[0] if len(alike) == 1 else None
+def _finder(keys: Collection[str]) -> Callable[[str], str | None]:
+    """Finds a value among these. Letter case counts only where nothing else differs."""
+    by_form: dict[str, list[str]] = {}
+    for key in keys:
+        by_form.setdefault(form_of(key.lower()), []).append(key)
+
+    def find(key: str) -> str | None:
+        alike = by_form.get(form_of(key.lower()), [])
+        return key if key in alike else alike[0] if len(alike) == 1 else None
+
+    return find
 
 
 def _named(positive: Any, counts: Counter[str]) -> str | None:
@@ -202,7 +210,7 @@ def _named(positive: Any, counts: Counter[str]) -> str | None:
         "0": ["false"],
     }
     forms = [wanted, *others.get(wanted.lower(), [])]
-    return next(filter(None, (_same_value(form, counts) for form in forms)), None)
+    return next(filter(None, map(_finder(counts), forms)), None)
 
 
 def _check_values(

@@ -5,8 +5,8 @@ from typing import Any
 from boostbound.data.encoding import MOST_CATEGORIES
 
 _COUNTED_ONCE = (
-    "Each group counted once, however many rows it had, so the share of wrong answers among all "
-    "rows can be higher. Fit the model again for a promise about that."
+    "Each group counted once, however many rows it had. Where groups differ in size, the share of "
+    "wrong answers among all rows can be higher: fit the model again for a promise about that."
 )
 
 

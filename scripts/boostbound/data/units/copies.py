@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from boostbound.data.columns import DATE, IDENTIFIER, Column
+from boostbound.data.columns import DATE, IDENTIFIER, NUMBER, TEXT, Column
 from boostbound.data.units.rows import (
     Cause,
     Finding,
@@ -227,7 +227,7 @@ def find_copies(rows: Rows, kept: Integers) -> Finding | None:
 def copied_rows(rows: Rows, units: Integers, were_copied: bool = False) -> np.ndarray:
     """Flags each row that is a mere copy of an earlier one of its unit.
 
-    Its features, label and dates are the same. `were_copied` says that this is known of the table.
+    It differs at most in its identifiers. `were_copied` says that the table is known to have such.
     """
     if units.max() + 1 == rows.count:
         return np.zeros(rows.count, bool)
@@ -238,10 +238,12 @@ def copied_rows(rows: Rows, units: Integers, were_copied: bool = False) -> np.nd
         merged &= were_copied or (merged.any() and patterns.were_copied(merged))
     if not merged.any():
         return np.zeros(rows.count, bool)
-    dates = [each for each in rows.columns if each.kind == DATE and each.values is not None]
-    keys = pd.DataFrame(
-        dict(enumerate([units, patterns.of_row, rows.labels, *map(rows.codes, dates)]))
-    )
+    others = [
+        rows.codes(each)
+        for each in rows.columns
+        if each.kind in (DATE, NUMBER, TEXT) and not each.is_feature and each.values is not None
+    ]
+    keys = pd.DataFrame(dict(enumerate([units, patterns.of_row, rows.labels, *others])))
     return merged[patterns.of_row] & keys.duplicated().to_numpy()
 
 
