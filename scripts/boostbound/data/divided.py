@@ -16,7 +16,6 @@ from boostbound.data.split import Split
 from boostbound.data.table import Table
 from boostbound.data.units import Partition, Units, objection, split
 from boostbound.data.units.about import about
-from boostbound.data.units.rows import firsts
 from boostbound.errors import UserError
 
 
@@ -44,9 +43,8 @@ class Divided(NamedTuple):
     @property
     def dependence(self) -> str:
         """Why no bound from the training rows says anything of new rows."""
-        units = self.partition.units
-        by_time = units.time and "the training rows are of other periods than new rows will be"
-        return "no promise is justified for these rows" if units.refusal else by_time or ""
+        by_time = self.partition.units.time is not None
+        return "the training rows are of other periods than new rows will be" if by_time else ""
 
     def describe(self) -> dict[str, Any]:
         parts, units = self.partition, self.partition.units
@@ -106,8 +104,7 @@ def _with_two_classes(parts: Partition, labels: Any) -> Partition:
         f"The table has only {units.count:,} groups, and all that were drawn for training had one "
         "class. Add more groups of the other."
     )
-    picks = firsts(units.ids[train]), firsts(units.ids[test])
-    return Partition(replace(units, refusal=refusal), train, test, *picks, parts.left_out)
+    return replace(parts, units=replace(units, refusal=refusal), train=train, test=test)
 
 
 def require_two_classes(divided: Divided) -> None:

@@ -26,10 +26,6 @@ class _Side(NamedTuple):
         ends = self.ends[: max(1, round(share * len(self.ends)))]
         return _Side(self.X[: ends[-1]], self.y[: ends[-1]], self.rows[: ends[-1]], ends)
 
-    @property
-    def picks(self) -> Any:
-        return np.append(0, self.ends[:-1])
-
 
 class Sampler:
     """The first units of each side, on the best-ranked features.
@@ -57,8 +53,7 @@ class Sampler:
         table = self._prepared.description
         train = self._sides[0].first(m / table["train_rows"])
         test = self._sides[1].first(test_size / table["test_rows"])
-        picks = {"train_picks": train.picks, "test_picks": test.picks}
-        parts = replace(self.divided.partition, train=train.rows, test=test.rows, **picks)
+        parts = replace(self.divided.partition, train=train.rows, test=test.rows)
         return as_split(parts, train.X, train.y, test.X, test.y)
 
     def is_unseen(self, repeat: int) -> bool:

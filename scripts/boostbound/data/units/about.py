@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from boostbound.data.columns import Column
-from boostbound.data.units.clocks import title_of
+from boostbound.data.units.clocks import is_bare_year, title_of
 from boostbound.data.units.periods import Periods
 from boostbound.data.units.rows import Cause, Integers
 from boostbound.data.units.splitting import Partition
@@ -62,7 +62,7 @@ def _span(clock: Column, test: Integers) -> str:
     if clock.how["form"] == "number":
         return f"with `{clock.name}` from {first:.12g} to {last:.12g}"
     start, end = (np.datetime64(int(each), "s").item() for each in (first, last))
-    if clock.how.get("parts") == [clock.name]:  # nothing but a year
+    if is_bare_year(clock):
         return f"of {start.year} to {end.year}"
     day = "{0.day} " if (end - start).days < 60 else ""
     closing = (day + "{0:%B %Y}").format(end)

@@ -5,7 +5,7 @@ stays a feature, and a later value of it lies outside the promise.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,13 +49,22 @@ def sources_of(clock: Column) -> list[str]:
     return [] if clock.how["form"] == "order" else clock.how.get("parts", [clock.name])
 
 
+def ever_new(clocks: Sequence[Column]) -> set[str]:
+    """The columns whose values do not come round again, as a year's do not and a month's do."""
+    return {name for clock in clocks for name in sources_of(clock)[:1]}
+
+
+def is_bare_year(clock: Column) -> bool:
+    return clock.how.get("parts") == [clock.name]
+
+
 def clock_like(recipe: Mapping[str, Any], columns: Mapping[str, Column], rows: int) -> Column:
     """The same clock for new rows. All their times are blank if a column of it is missing."""
+    if recipe["form"] == "order":
+        return file_order(rows)
     clock = Column(recipe["name"], DATE, values=np.full(rows, np.nan), how=dict(recipe))
     parts = [columns.get(name) for name in sources_of(clock)]
     present = [each for each in parts if each is not None and each.values is not None]
-    if recipe["form"] == "order":
-        return file_order(rows)
     if len(present) == len(parts):
         clock.values = (_from_calendar(present) if "parts" in recipe else present[0]).values
     return clock

@@ -11,7 +11,7 @@ from scipy.stats import fisher_exact
 from boostbound.bounds.conditions import FALSE_ALARM, PERIOD_ALARM
 from boostbound.data.columns import NUMBER, Column
 from boostbound.data.units import trends
-from boostbound.data.units.clocks import file_order, sources_of, title_of
+from boostbound.data.units.clocks import ever_new, file_order, is_bare_year, title_of
 from boostbound.data.units.periods import FEWEST_HELD_OUT, Periods, periods_of
 from boostbound.data.units.rows import Integers, Rows
 from boostbound.data.units.sorting import LABEL, sort_keys
@@ -165,7 +165,7 @@ def unsteady(clock: Column, periods: Periods) -> str:
 
 def _no_promise(cause_and_advice: str, clock: Column) -> str:
     text = f"{cause_and_advice}, or test on a later file with --test."
-    if clock.how.get("parts") == [clock.name]:  # nothing but a year
+    if is_bare_year(clock):
         text += f" If `{clock.name}` is no time but a trait, as of a car, name it under --text."
     return text
 
@@ -192,7 +192,7 @@ def _commonest(labels: Any) -> Any:
 
 def _features(rows: Rows, kept: Integers, clocks: list[Column]) -> Any:
     """Without the time itself, which is new in every coming period."""
-    later = {name for clock in clocks for name in sources_of(clock)[:1]}
+    later = ever_new(clocks)
     features = [np.zeros((len(kept), 1))]
     for column, places in zip(rows.compared, rows.places[kept].T, strict=True):
         if column.name in later:

@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from boostbound.data.columns import Column
 from boostbound.data.units.rows import Integers
@@ -59,12 +60,11 @@ class Periods(NamedTuple):
 
 def periods_of(clock: Column) -> Periods:
     """Short periods, as far as they have ample rows: what holds in each week holds in a month."""
-    times, ids = _distinct(clock)
-    ways = [_cut(times, ids, length) for length in _lengths(clock, times)]
+    places, times = pd.factorize(clock.values, sort=True)
+    cuts = [_cut(times, places, length) for length in _lengths(clock, times)]
     # Of dates that lie a week apart, each is a week and not an hour.
-    ways = [one for one, longer in pairwise(ways) if len(one.starts) > len(longer.starts)] + ways[
-        -1:
-    ]
+    ways = [one for one, longer in pairwise(cuts) if len(one.starts) > len(longer.starts)]
+    ways.append(cuts[-1])
     if enough := [each for each in ways if each.are_enough]:
         ample = (
             each
@@ -77,14 +77,8 @@ def periods_of(clock: Column) -> Periods:
 
 
 def periods_like(clock: Column, length: Length) -> Periods:
-    return _cut(*_distinct(clock), length)
-
-
-def _distinct(clock: Column) -> tuple[Any, Integers]:
-    """The times in order, and each row's place among them, or -1."""
-    dated, places = ~np.isnan(clock.values), np.full(len(clock.values), -1)
-    times, places[dated] = np.unique(clock.values[dated], return_inverse=True)
-    return times, places
+    places, times = pd.factorize(clock.values, sort=True)
+    return _cut(times, places, length)
 
 
 def _lengths(clock: Column, times: Any) -> list[Length]:
@@ -98,6 +92,7 @@ def _lengths(clock: Column, times: Any) -> list[Length]:
 
 
 def _cut(times: Any, places: Integers, length: Length) -> Periods:
+    """`times` are distinct, and `places` has each row's among them, or -1."""
     starts, periods = np.unique(_starts(times, length), return_inverse=True)
     return Periods(length, np.append(periods, -1)[places], starts)
 

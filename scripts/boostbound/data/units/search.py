@@ -13,7 +13,7 @@ from boostbound.data.limits import LIMITS
 from boostbound.data.table import Table
 from boostbound.data.units import copies, subjects
 from boostbound.data.units.blends import has_blends
-from boostbound.data.units.clocks import find_clocks, sources_of
+from boostbound.data.units.clocks import ever_new, find_clocks, sources_of
 from boostbound.data.units.clumps import find_clumps
 from boostbound.data.units.drift import Sampling, find_drift, trending_order
 from boostbound.data.units.near_copies import find_near_copies
@@ -223,7 +223,7 @@ def _with_drift(units: Units, search: _Search, seed: int) -> Units:
     if drift.refusal:
         return units
     # A coming period has a later year than any that could be learnt from.
-    later = {sources_of(clock)[0] for clock in clocks if sources_of(clock)}
+    later = ever_new(clocks)
     columns = [
         replace(each, kind=LEFT_OUT, note="the time of each row")
         if each.is_feature and each.name in later

@@ -1,6 +1,7 @@
 """Divides rows between training and test, with no unit on both sides."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,17 @@ class Partition:
     units: Units
     train: Integers  # row numbers, shuffled
     test: Integers
-    train_picks: Integers  # places in `train` of one random row of each unit
-    test_picks: Integers
     left_out: int  # rows on neither side, as their unit is on the other
     outside: int = 0  # rows that are held out but not tested, as the promise does not cover them
+
+    @cached_property
+    def train_picks(self) -> Integers:
+        """Places in `train` of one row of each unit: the first, which is a random one."""
+        return firsts(self.units.ids[self.train])
+
+    @cached_property
+    def test_picks(self) -> Integers:
+        return firsts(self.units.ids[self.test])
 
     @property
     def held_out(self) -> HeldOutRows:
@@ -35,8 +43,7 @@ class Partition:
     def testing(self, kept: Any) -> "Partition":
         """With only the test rows that are flagged."""
         test = self.test[kept]
-        picks = firsts(self.units.ids[test])
-        return replace(self, test=test, test_picks=picks, outside=len(self.test) - len(test))
+        return replace(self, test=test, outside=len(self.test) - len(test))
 
 
 def split(
@@ -72,8 +79,7 @@ def split(
 
     shuffled = order if count == len(rows) else stream.permutation(len(rows))
     train, test = rows[shuffled[in_train[shuffled]]], rows[shuffled[in_test[shuffled]]]
-    picks = firsts(units.ids[train]), firsts(units.ids[test])
-    return Partition(units, train, test, *picks, len(rows) - len(train) - len(test))
+    return Partition(units, train, test, len(rows) - len(train) - len(test))
 
 
 def _first_of(order: Integers, share: float) -> Any:
@@ -85,7 +91,7 @@ def _first_of(order: Integers, share: float) -> Any:
 
 def objection(partition: Partition, wrong: Any) -> str | None:
     """Why no promise is justified, where `wrong` flags the mistakes on the test rows."""
-    units, test, picks = partition.units, partition.test, partition.test_picks
+    units, test = partition.units, partition.test
     if units.refusal:
         return units.refusal
     if units.given_test is not None and not len(test):
@@ -97,7 +103,7 @@ def objection(partition: Partition, wrong: Any) -> str | None:
             if drift.is_rising(periods.ids[test], wrong, strictness=10):
                 return drift.rising(clock)
             continue
-        rows, mistakes = test[picks], wrong[picks]
+        rows, mistakes = test[partition.test_picks], wrong[partition.test_picks]
         level = _AMONG_LATEST if units.held_out == "latest" else _AT_RANDOM
         if trends.chance_of_rise(codes_of(clock.values[rows]), mistakes) < level:
             return drift.rising(clock)
