@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 
 import boostbound
 import scorecard
-from boostbound.data.options import Reading
-from boostbound.data.table import read_table
+from boostbound.tables.options import Reading
+from boostbound.tables.table import read_table
 
 FILES = scorecard.TABLES | {
     "letter": (1, "letter-recognition.data"),

@@ -23,8 +23,8 @@ import inputs
 import trees
 from agreement import TIE, compare, fit_or_none
 from boostbound import AdaBoostClassifier
-from boostbound.data.source import locate
 from boostbound.provenance import WORKFLOW
+from boostbound.tables.formats.source import locate
 from timing import show, timed
 
 PARTS = ["compile", "perceptron", "predict", "small", "large", "limit", "tree", "threads"]

@@ -14,9 +14,9 @@ from sklearn.datasets import make_hastie_10_2
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
-from boostbound.data.options import Reading
-from boostbound.data.table import read_table
-from boostbound.promise.scorecard import fit_scorecard
+from boostbound.learners.scorecard import fit_scorecard
+from boostbound.tables.options import Reading
+from boostbound.tables.table import read_table
 
 # The label, by name or by number if there is no header, and then the files without ".gz".
 TABLES: dict[str, tuple[Any, ...]] = {

@@ -1,9 +1,9 @@
 """Analyse an experiment's bounds."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.analyses import TABLES
+from boostbound.experiments.results import read_table
 from boostbound.report.spreadsheet import write_csv
-from boostbound.study.analyses import TABLES
-from boostbound.study.results import read_table
 
 
 @run

@@ -2,8 +2,8 @@
 
 from boostbound.jobs.script import Job, run
 from boostbound.benchmark.figure import letter_figure
+from boostbound.experiments.results import Results
 from boostbound.report import style
-from boostbound.study.results import Results
 
 
 @run

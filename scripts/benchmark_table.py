@@ -3,8 +3,8 @@
 from boostbound.jobs.script import Job, run
 from boostbound.benchmark import reading
 from boostbound.benchmark.table import benchmark_table
+from boostbound.experiments.results import read_table
 from boostbound.report.spreadsheet import write_csv
-from boostbound.study.results import read_table
 
 
 @run

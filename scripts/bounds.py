@@ -2,9 +2,9 @@
 
 from boostbound.jobs.script import Job, run
 from boostbound import plugins
+from boostbound.experiments.bound_tables import TABLES
+from boostbound.experiments.records import read_blocks
 from boostbound.report.spreadsheet import write_csv
-from boostbound.study.bound_tables import TABLES
-from boostbound.study.records import read_blocks
 
 
 @run

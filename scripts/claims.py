@@ -1,11 +1,11 @@
 """Test the claims, and put the findings in plain words."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.results import by_role
 from boostbound.files import write_json
 from boostbound.paper.claims import claims_markdown, claims_table
 from boostbound.paper.findings import findings
 from boostbound.report.spreadsheet import write_csv
-from boostbound.study.results import by_role
 
 
 @run

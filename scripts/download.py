@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from boostbound.jobs.script import Job, run
-from boostbound.data.download import download
-from boostbound.data.source import locate
+from boostbound.tables.download import download
+from boostbound.tables.formats.source import locate
 
 
 @run

@@ -5,7 +5,7 @@ import pandas as pd
 
 from boostbound.jobs.script import Job, run
 from boostbound import plugins
-from boostbound.data.generators import Generator
+from boostbound.experiments.generators import Generator
 from boostbound.report.spreadsheet import write_csv
 
 

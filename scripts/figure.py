@@ -1,9 +1,9 @@
 """Draw one view of an experiment."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.results import Results
 from boostbound.report import style
 from boostbound.report.figures import view_figure
-from boostbound.study.results import Results
 
 
 @run

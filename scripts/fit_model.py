@@ -2,9 +2,9 @@
 
 from boostbound.jobs.script import Job, run
 from boostbound import plugins
-from boostbound.data.prepared import Prepared
 from boostbound.files import write_json
 from boostbound.promise.training import Recipe, train
+from boostbound.splits.prepared import Prepared
 
 
 @run

@@ -1,9 +1,9 @@
 """Join blocks of fits into a table."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.records import read_blocks
+from boostbound.experiments.tables import TABLES
 from boostbound.report.spreadsheet import write_csv
-from boostbound.study.records import read_blocks
-from boostbound.study.tables import TABLES
 
 
 @run

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from boostbound.jobs.script import Job, run
-from boostbound.data.prepared import load_description
 from boostbound.files import write_json
 from boostbound.report.spreadsheet import write_csv
+from boostbound.splits.prepared import load_description
 
 
 @run

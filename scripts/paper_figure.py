@@ -1,9 +1,9 @@
 """Draw one of the paper's figures."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.results import by_role
 from boostbound.paper.figures import paper_figure
 from boostbound.report import style
-from boostbound.study.results import by_role
 
 
 @run

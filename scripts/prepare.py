@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from boostbound.jobs.script import Job, run
-from boostbound.data.source import content_digest
 from boostbound.errors import UserError
 from boostbound.jobs.receipts import staged_table
+from boostbound.tables.formats.source import content_digest
 
 
 @run

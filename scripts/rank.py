@@ -1,9 +1,9 @@
 """Rank a table's features."""
 
 from boostbound.jobs.script import Job, run
-from boostbound.data.prepared import Prepared
-from boostbound.data.ranking import rank_features
 from boostbound.files import write_json
+from boostbound.splits.prepared import Prepared
+from boostbound.splits.ranking import rank_features
 
 
 @run

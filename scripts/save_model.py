@@ -2,10 +2,10 @@
 
 from boostbound.jobs.script import Job, run
 from boostbound import plugins
-from boostbound.data.prepared import Prepared
 from boostbound.files import read_json
 from boostbound.promise.assessing import Aims, assess
 from boostbound.promise.training import Trained, train
+from boostbound.splits.prepared import Prepared
 
 
 @run

@@ -1,8 +1,8 @@
 """Answer the plain questions about one table."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.results import by_role
 from boostbound.files import read_json, write_json
-from boostbound.study.results import by_role
 from boostbound.study.summary import summarise
 
 

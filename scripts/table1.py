@@ -1,10 +1,10 @@
 """Write the paper's Table 1."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.results import by_role
 from boostbound.paper.table1 import table1, table1_for_reading
 from boostbound.report import text_tables
 from boostbound.report.spreadsheet import write_csv
-from boostbound.study.results import by_role
 
 
 @run

@@ -1,8 +1,8 @@
 """Write an experiment's errors and bounds along its sweep, in LaTeX and Markdown."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.results import Results
 from boostbound.report.sweep_table import as_latex, as_markdown
-from boostbound.study.results import Results
 
 
 @run

@@ -6,9 +6,9 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.fitting import Fitter
+from boostbound.experiments.records import write_block
 from boostbound.plugins import importable
-from boostbound.study.fitting import Fitter
-from boostbound.study.records import write_block
 
 
 @run

@@ -1,8 +1,8 @@
 """Write the report."""
 
 from boostbound.jobs.script import Job, run
+from boostbound.experiments.results import read_table
 from boostbound.report.page import render_report
-from boostbound.study.results import read_table
 
 
 @run

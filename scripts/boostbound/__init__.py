@@ -10,7 +10,7 @@ _HOMES = {
     "AdaBoostClassifier": "boostbound.boosting.estimator",
     "DoesNotApply": "boostbound.model.evidence",
     "Evidence": "boostbound.model.evidence",
-    "ScorecardClassifier": "boostbound.promise.scorecard.estimator",
+    "ScorecardClassifier": "boostbound.learners.scorecard.estimator",
     "certified_model": "boostbound.study.folder",
     "certify": "boostbound.promise.certify",
     "fit": "boostbound.promise.fitting",

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from boostbound.config.loading import load_settings
-from boostbound.data.generators import Generator
+from boostbound.experiments.generators import Generator
+from boostbound.experiments.results import Results
 from boostbound.paper import claim_tests
 from boostbound.paper.claims import claims_markdown, claims_table
 from boostbound.paper.figures import paper_figure
@@ -16,7 +17,6 @@ from boostbound.paper.findings import findings
 from boostbound.paper.replicates import mean_of_shares
 from boostbound.paper.roles import departures, role_facts
 from boostbound.paper.table1 import table1, table1_for_reading
-from boostbound.study.results import Results
 
 LABELS = {"dataset": "data", "learner": "perceptron", "learning_rate": 1.0}
 GRID = np.arange(100, 1100, 100)

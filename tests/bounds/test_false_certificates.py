@@ -12,7 +12,7 @@ import inputs
 from boostbound.boosting.scikit import build_classifier
 from boostbound.bounds.certificates import CERTIFICATES, Certificate
 from boostbound.errors import UserError
-from boostbound.promise.samples import shared_rows
+from boostbound.promise.overlap import shared_rows
 
 ROWS, LABELS = inputs.odd_rows("gaussian", 1800, 4, np.random.default_rng(0))
 TRAIN, TEST, FRESH = np.split(np.arange(1800), 3)

@@ -11,10 +11,10 @@ from sklearn.model_selection import train_test_split
 
 import inputs
 from boostbound.config.loading import load_settings
-from boostbound.data.generators import Generator
-from boostbound.study.bound_tables import bounds_table
-from boostbound.study.fitting import Fitter
-from boostbound.study.tables import curves_table, fits_table
+from boostbound.experiments.bound_tables import bounds_table
+from boostbound.experiments.fitting import Fitter
+from boostbound.experiments.generators import Generator
+from boostbound.experiments.tables import curves_table, fits_table
 
 LABELS = {"dataset": "data", "learner": "learner", "learning_rate": 1.0}
 
@@ -101,7 +101,7 @@ def test_a_fit_without_a_model_keeps_its_rows():
 
 def test_the_coverage_check_catches_a_wrong_bound(monkeypatch):
     from boostbound.bounds import held_out
-    from boostbound.study.analyses import coverage_table
+    from boostbound.experiments.analyses import coverage_table
 
     fit = fitter("coverage", learner="stump", rounds=5).fit
     records = [LABELS | fit(100, 11, repeat, 100).record for repeat in range(100)]

@@ -13,15 +13,15 @@ from sklearn.linear_model import Ridge
 
 import boostbound
 from boostbound.boosting.tally import winners
-from boostbound.data.divided import divide
-from boostbound.data.options import Reading
-from boostbound.data.table import read_table
-from boostbound.data.units import find_units
 from boostbound.errors import UserError
-from boostbound.promise.auto import boost_recipe, choose, held_out_share
-from boostbound.promise.auto.directions import SlantedVote, learn_directions, widened
-from boostbound.promise.auto.recipes import candidates
+from boostbound.groups import find_groups
+from boostbound.learners.auto import boost_recipe, choose, held_out_share
+from boostbound.learners.auto.directions import SlantedVote, learn_directions, widened
+from boostbound.learners.auto.recipes import candidates
 from boostbound.promise.problem import Problem
+from boostbound.splits.dividing import divide
+from boostbound.tables.options import Reading
+from boostbound.tables.table import read_table
 
 
 def noisy(rows, seed=0, columns=5, shift=0.0):
@@ -41,7 +41,7 @@ def frame(X, labels, **more):
 
 def problem_of(table, threads=1, share=0.0, **options):
     rows = read_table(table, Reading("label", **options), None)
-    divided = divide(rows, find_units(rows, independent=True, seed=0, **options), share, 0)
+    divided = divide(rows, find_groups(rows, independent=True, seed=0, **options), share, 0)
     sides = divided.encoded()
     return Problem(sides.X_train, sides.y_train, np.ones(len(sides.y_train)), divided, 0, threads)
 

@@ -13,7 +13,7 @@ from sklearn.preprocessing import OneHotEncoder
 import boostbound
 from boostbound.bounds.held_out import HeldOutRows
 from boostbound.errors import UserError
-from boostbound.promise.calibration import Calibration, reliability
+from boostbound.learners.calibration import Calibration, reliability
 from boostbound.promise.measures import promises, threshold_for_recall
 from harness import people
 

@@ -10,11 +10,11 @@ from scipy.stats import binomtest
 
 import scorecard as benchmark
 from boostbound.bounds.binomial import occam
-from boostbound.promise.scorecard import Card, Rule, fit_scorecard
-from boostbound.promise.scorecard.fitting import read_message
-from boostbound.promise.scorecard.grid import Axis, make_grid, reserve
-from boostbound.promise.scorecard.kernels import best_categories, best_steps
-from boostbound.promise.scorecard.message import MOST_POINTS, Draft, decode, encode, information
+from boostbound.learners.scorecard import Card, Rule, fit_scorecard
+from boostbound.learners.scorecard.fitting import read_message
+from boostbound.learners.scorecard.grid import Axis, make_grid, reserve
+from boostbound.learners.scorecard.kernels import best_categories, best_steps
+from boostbound.learners.scorecard.message import MOST_POINTS, Draft, decode, encode, information
 from conftest import reference
 
 NAMES = ["size", "dose", "colour", "noise"]

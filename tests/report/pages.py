@@ -7,9 +7,9 @@ import re
 import pandas as pd
 from matplotlib.figure import Figure
 
+from boostbound.experiments.analyses import coverage_table, informative_table
+from boostbound.experiments.results import Results
 from boostbound.report.page import render_report
-from boostbound.study.analyses import coverage_table, informative_table
-from boostbound.study.results import Results
 
 SERIES = {"dataset": "made", "learner": "stump", "learning_rate": 1.0, "d": 5}
 TEST_ERRORS = {100: 0.4, 1000: 0.2, 10000: 0.1}

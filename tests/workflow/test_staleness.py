@@ -158,7 +158,7 @@ def test_code_that_only_some_fits_use(project, tmp_path, module, experiments):
 
 
 def test_a_new_entry_among_the_learners_trains_nothing(project, tmp_path):
-    edit_code(project, tmp_path, "boostbound/boosting/learners.py")
+    edit_code(project, tmp_path, "boostbound/boosting/base_learners.py")
     assert not TRAINING & project.planned()[0].keys()
 
 

@@ -17,10 +17,10 @@ import boostbound
 from boostbound.cli import check, reading, study_config
 from boostbound.config.datasets import Dataset
 from boostbound.errors import UserError
+from boostbound.experiments.results import Results
 from boostbound.promise.notices import table_notices
 from boostbound.promise.preparation import prepare
 from boostbound.report.text_tables import latex_text, markdown_text
-from boostbound.study.results import Results
 from boostbound.study.summary import summarise
 from browser import open_report, unfold
 from harness import boostbound_command, one_experiment, people

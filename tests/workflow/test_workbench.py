@@ -15,17 +15,17 @@ from boostbound import plugins
 from boostbound.bounds.own import OwnBound
 from boostbound.config.grids import Range
 from boostbound.config.loading import load_settings
-from boostbound.data.generators import Generator
 from boostbound.errors import UserError
+from boostbound.experiments import analyses, bound_tables, tables
+from boostbound.experiments.fitting import Fitter
+from boostbound.experiments.generators import Generator
+from boostbound.experiments.results import Results, read_table
 from boostbound.jobs.inventory import Inventory
 from boostbound.jobs.store import Store
 from boostbound.report import style
 from boostbound.report.figures import view_figure
 from boostbound.report.spreadsheet import write_csv
 from boostbound.report.sweep_table import as_latex, as_markdown
-from boostbound.study import analyses, bound_tables, tables
-from boostbound.study.fitting import Fitter
-from boostbound.study.results import Results, read_table
 from harness import one_experiment
 
 BOUNDS = """

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from boostbound.benchmark.published import LETTER, SMALL_MARGIN
 from boostbound.config.axes import title
+from boostbound.experiments.results import Results
 from boostbound.report import style
-from boostbound.study.results import Results
 
 _DIAMOND: dict[str, Any] = {"marker": "D", "ls": "", "mfc": "none", "mew": 1.5, "ms": 8}
 

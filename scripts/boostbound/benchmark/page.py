@@ -9,10 +9,10 @@ import pandas as pd
 from boostbound.benchmark import letter, reading
 from boostbound.benchmark.published import MARGIN_PAPER, title
 from boostbound.benchmark.table import PUBLISHED_ROW
+from boostbound.experiments.results import Results, read_table
 from boostbound.report import bound_names
 from boostbound.report.bound_names import HELD_OUT, SHORT_CODE
 from boostbound.report.rendering import Table, counted, render
-from boostbound.study.results import Results, read_table
 
 _TEMPLATE = Path(__file__).with_name("page.html.jinja")
 

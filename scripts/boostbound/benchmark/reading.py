@@ -7,7 +7,7 @@ import pandas as pd
 
 from boostbound.benchmark.published import title
 from boostbound.benchmark.table import PUBLISHED_ROW
-from boostbound.boosting.learners import FOR_TABLES
+from boostbound.boosting.base_learners import FOR_TABLES
 from boostbound.promise.wording import rounded_up
 from boostbound.report import bound_names, text_tables
 from boostbound.report.bound_names import HELD_OUT, SHORT_CODE

@@ -55,7 +55,7 @@ class Voters(Protocol):
     def stumps(self) -> list[Stump] | None: ...
 
 
-class Learner(Protocol):
+class BaseLearner(Protocol):
     """Fits one voter a round, to a sample that it has prepared once."""
 
     voters: Voters
@@ -67,8 +67,8 @@ class Learner(Protocol):
         """A voter, and the training rows that it gets wrong."""
 
 
-class LearnerModule(Protocol):
-    """The module behind an entry of `learners.LEARNERS`. Estimators here are fitted ones."""
+class BaseLearnerModule(Protocol):
+    """The module behind an entry of `learners.BASE_LEARNERS`. Estimators here are fitted ones."""
 
     def compiled(
         self,
@@ -79,7 +79,7 @@ class LearnerModule(Protocol):
         weights: Floats,
         stream: Any,
         threads: int,
-    ) -> Learner:
+    ) -> BaseLearner:
         """Raises NotCovered for an option, or data, on which it would not match `template`."""
 
     def voters_of(self, estimators: list[Any]) -> Voters:

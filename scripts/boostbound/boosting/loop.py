@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from boostbound.boosting.interface import Learner, Voters
-from boostbound.boosting.learners import LEARNERS
+from boostbound.boosting.base_learners import BASE_LEARNERS
+from boostbound.boosting.interface import BaseLearner, Voters
 from boostbound.boosting.stored import count, numbers, reading_model
 from boostbound.boosting.tally import leads, normalised
 from boostbound.boosting.weights import Weights
@@ -55,7 +55,7 @@ class Ensemble:
     def from_data(cls, data: Mapping[str, Any]) -> Self:
         with reading_model():
             steps = numbers(data["steps"], None)
-            module = import_module(LEARNERS[data["voters"]["learner"]].module)
+            module = import_module(BASE_LEARNERS[data["voters"]["learner"]].module)
             voters = module.voters_from_data(data["voters"], count(len(steps)))
             rows = None if data["rows"] is None else count(data["rows"])
             errors = numbers(data["errors"], len(steps))
@@ -63,7 +63,7 @@ class Ensemble:
 
 
 def boost(
-    learner: Learner,
+    learner: BaseLearner,
     weights: Floats,
     rounds: int,
     learning_rate: float = 1.0,

@@ -12,8 +12,8 @@ from sklearn.base import ClassifierMixin, clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
 from boostbound import plugins
-from boostbound.boosting.interface import Learner, LearnerModule, NotCovered, Voters
-from boostbound.boosting.learners import FOR_TABLES, LEARNERS, Entry
+from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES, Entry
+from boostbound.boosting.interface import BaseLearner, BaseLearnerModule, NotCovered, Voters
 from boostbound.boosting.loop import Ensemble, boost
 from boostbound.boosting.randomness import SEED_LIMIT
 from boostbound.boosting.tally import new_tally, running_tallies
@@ -28,11 +28,11 @@ _resolve = cache(resolve_name)
 def build_classifier(learner: Mapping[str, Any]) -> Any:
     """From a `learner` setting. Configs travel, so only a classifier or a plugin is called."""
     name, params = learner["estimator"], dict(learner["params"])
-    if entry := LEARNERS.get(name):
+    if entry := BASE_LEARNERS.get(name):
         params |= {"max_depth": learner["depth"]} if entry.takes_depth else entry.params
     is_own = not entry and ("." not in name or plugins.find(name))
     if is_own:
-        plugin = plugins.require(name, "learner or import path", [*LEARNERS, *FOR_TABLES])
+        plugin = plugins.require(name, "learner or import path", [*BASE_LEARNERS, *FOR_TABLES])
         make = plugin.load()
         with plugin.running():
             classifier = make(**params)
@@ -62,14 +62,18 @@ def _installed_class(import_path: str) -> type:
 
 def entry_for(classifier: Any) -> Entry | None:
     return next(
-        (each for each in LEARNERS.values() if isinstance(classifier, _resolve(each.classifier))),
+        (
+            each
+            for each in BASE_LEARNERS.values()
+            if isinstance(classifier, _resolve(each.classifier))
+        ),
         None,
     )
 
 
-def module_for(classifier: Any) -> LearnerModule | None:
+def module_for(classifier: Any) -> BaseLearnerModule | None:
     entry = entry_for(classifier)
-    return cast(LearnerModule, import_module(entry.module)) if entry else None
+    return cast(BaseLearnerModule, import_module(entry.module)) if entry else None
 
 
 def choose_learner(
@@ -80,7 +84,7 @@ def choose_learner(
     weights: Floats,
     stream: np.random.RandomState,
     threads: int = 1,
-) -> Learner:
+) -> BaseLearner:
     """`classes` are sorted and include all of `y`, and `stream` seeds each round."""
     module = module_for(template)
     if module and isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biufO":

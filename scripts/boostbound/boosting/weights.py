@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from boostbound.boosting.interface import Learner
+from boostbound.boosting.interface import BaseLearner
 from boostbound.boosting.jit import kernel
 from boostbound.boosting.threads import row_blocks, sum_of_blocks
 from boostbound.model.vote import Flags, Floats
@@ -13,7 +13,7 @@ from boostbound.model.vote import Flags, Floats
 class Weights:
     """Large samples are treated in blocks, on the learner's threads."""
 
-    def __init__(self, initial: Floats, floor: float, learner: Learner) -> None:
+    def __init__(self, initial: Floats, floor: float, learner: BaseLearner) -> None:
         self.values, self._weighted, self._floor = initial.copy(), initial > 0, floor
         self._team, self._exact = learner.team, learner.needs_exact_weights
         self._blocks = row_blocks(len(initial))

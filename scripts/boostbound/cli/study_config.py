@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from boostbound.boosting.learners import FOR_TABLES, LEARNERS, usual_rounds
+from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES, usual_rounds
 from boostbound.cli.run import CONFIG
 from boostbound.config.blocks import checked_sizes
 from boostbound.config.loading import load_settings, read_yaml
@@ -109,7 +109,7 @@ def write_config(folder: Path, config: dict[str, Any]) -> None:
 def _config(dataset: dict[str, Any], facts: TableFacts, learner: str, kind: str) -> dict[str, Any]:
     """All is chosen from the table's shape, as a choice by test error would void the promise."""
     rows, features, is_whole = facts.train_rows, facts.features, kind in FOR_TABLES
-    is_quick = kind in LEARNERS and (kind != "perceptron" or facts.classes == 2)
+    is_quick = kind in BASE_LEARNERS and (kind != "perceptron" or facts.classes == 2)
     repeats = 3 if rows >= _MANY_ROWS else 10 if is_quick else 5 if kind == "auto" else 3
     shared = {"dataset": "table", "learner": learner, "repeats": repeats, "test_size": "all"}
     shared |= {} if is_whole else {"rounds": usual_rounds(kind)}

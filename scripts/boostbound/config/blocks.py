@@ -9,12 +9,12 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from boostbound.boosting.learners import FOR_TABLES, LEARNERS, scikit_seconds
+from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES, scikit_seconds
 from boostbound.config.datasets import HASTIE_FEATURES, Dataset
 from boostbound.config.experiments import Experiment, Series
 from boostbound.config.grids import ALL_ROWS
-from boostbound.data.split import FRESH_ROWS
 from boostbound.errors import UserError
+from boostbound.splits.rows import FRESH_ROWS
 
 BLOCK_SECONDS = 20.0
 MAX_GENERATED_CELLS = 500_000_000
@@ -28,7 +28,7 @@ def cut(
     learner, rounds, swept = series.learner, series.rounds, grid[axis]
     fit_seconds = learner.entry.seconds if learner.entry and not learner.params else scikit_seconds
     if learner.estimator in FOR_TABLES:  # about as costly as so many stumps
-        fit_seconds, rounds = LEARNERS["stump"].seconds, 1500
+        fit_seconds, rounds = BASE_LEARNERS["stump"].seconds, 1500
     true_error_seconds = 5e-4 * rounds * ("true_error" in experiment.measures)
 
     @cache

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from boostbound.boosting.learners import FOR_TABLES, LEARNERS, Entry, complete_learner
+from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES, Entry, complete_learner
 from boostbound.config.axes import OF_LEARNER, ROUNDS, VARIABLE, is_among
 from boostbound.config.base import (
     Count,
@@ -78,7 +78,7 @@ class Learner(Group):
     @property
     def entry(self) -> Entry | None:
         """None for a plugin or import path, and for those that make a whole model of a table."""
-        return LEARNERS.get(self.estimator)
+        return BASE_LEARNERS.get(self.estimator)
 
     @property
     def written(self) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from boostbound.boosting.learners import FOR_TABLES
+from boostbound.boosting.base_learners import FOR_TABLES
 from boostbound.config.axes import OF_GENERATOR
 from boostbound.config.base import (
     Count,

@@ -10,10 +10,10 @@ from pathlib import Path
 from snakemake.logging import logger
 
 from boostbound.config.settings import Settings
-from boostbound.data.source import locate
 from boostbound.files import read_json
 from boostbound.jobs import receipts
 from boostbound.jobs.store import Store
+from boostbound.tables.formats.source import locate
 
 
 def findings(results: Path, built: Collection[Path] | None = None) -> list[str]:

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from boostbound import plugins
-from boostbound.boosting.learners import FOR_TABLES
+from boostbound.boosting.base_learners import FOR_TABLES
 from boostbound.config.datasets import GENERATORS, Dataset
 from boostbound.config.experiments import Learner
 from boostbound.config.settings import Settings
-from boostbound.data.source import content_digest, locate
 from boostbound.errors import UserError
 from boostbound.files import digest, read_note, write_json, written_whole
 from boostbound.jobs.receipts import NOTES, staged_table
 from boostbound.provenance import version
+from boostbound.tables.formats.source import content_digest, locate
 
 
 class TableFacts(NamedTuple):
@@ -138,7 +138,7 @@ class Inventory:
         source = self.plugin_digests(name, dataset.kind != "own")
 
         def trial() -> tuple[int, int]:
-            from boostbound.data.own_generators import OwnGenerator
+            from boostbound.experiments.own_generators import OwnGenerator
 
             with plugins.importable(self._folder):
                 plugins.require(name, "generator", GENERATORS)

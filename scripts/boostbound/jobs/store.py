@@ -11,7 +11,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from boostbound.boosting.learners import FOR_TABLES, LEARNERS
+from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES
 from boostbound.config.blocks import BLOCK_SECONDS, checked_sizes, cut
 from boostbound.config.datasets import Dataset
 from boostbound.config.experiments import Experiment, Learner, Series
@@ -27,7 +27,7 @@ from boostbound.provenance import SCRIPTS, fingerprint
 _BASE_MB = 700
 _SHARED = 14  # the start of a key, which is the same whatever the code and the measures
 _THREADS = 4  # for a job so long that other cores would be left waiting
-_REGISTRY = "boostbound.boosting.learners"
+_REGISTRY = "boostbound.boosting.base_learners"
 
 
 @dataclass(frozen=True)
@@ -238,7 +238,11 @@ class Store:
         if learner.entry:
             entry = learner.entry._asdict() | {"seconds": None, "threaded_from": None}
             return entry, (learner.entry.module,)
-        kin = () if learner.estimator in FOR_TABLES else {each.module for each in LEARNERS.values()}
+        kin = (
+            ()
+            if learner.estimator in FOR_TABLES
+            else {each.module for each in BASE_LEARNERS.values()}
+        )
         return source, tuple(sorted(kin))
 
     def _training_code(self, series: Series, measures: Sequence[str]) -> dict[str, Any]:
@@ -246,8 +250,8 @@ class Store:
         unused = {
             _REGISTRY: bool(learner.entry),  # as that entry is in the block's settings
             "boostbound.bounds.rounding": "certificates" not in measures,
-            "boostbound.study.sampling": dataset.generator,
-            "boostbound.data.own_generators": dataset.kind != "own",
+            "boostbound.experiments.sampling": dataset.generator,
+            "boostbound.experiments.own_generators": dataset.kind != "own",
             "boostbound.study.whole_model": learner.estimator not in FOR_TABLES,
             "boostbound.study.refitting": learner.estimator not in FOR_TABLES,
         }

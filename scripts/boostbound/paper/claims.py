@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from boostbound.experiments.results import Results
 from boostbound.paper import claim_tests as tests
 from boostbound.paper.claim_tests import Finding
 from boostbound.paper.replicates import weighted
 from boostbound.paper.roles import REPLICATIONS
 from boostbound.report.text_tables import formatted, markdown, markdown_text
-from boostbound.study.results import Results
 
 OVERALL = "overall"
 CITATIONS = {

@@ -5,9 +5,9 @@ import math
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from boostbound.experiments.results import Results
 from boostbound.paper.findings import single_voter_shares, voter
 from boostbound.report import style, sweeps
-from boostbound.study.results import Results
 
 
 def paper_figure(number: str, experiments: list[Results]) -> Figure:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from boostbound.experiments.results import Results
 from boostbound.paper.replicates import beside_curve
 from boostbound.paper.roles import FIGURES
 from boostbound.paper.table1 import table1
-from boostbound.study.results import Results
 
 Sentences = Iterator[tuple[str, str]]
 

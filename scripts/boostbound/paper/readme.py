@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from boostbound.errors import UserError
+from boostbound.experiments.results import read_table
 from boostbound.files import read_json, written_whole
 from boostbound.paper.claims import OVERALL
 from boostbound.paper.table1 import table1_for_reading
 from boostbound.report import bound_names
 from boostbound.report.text_tables import formatted, markdown, markdown_text
-from boostbound.study.results import read_table
 
 START, END = "<!-- The target `readme` writes from here. -->", "<!-- It writes up to here. -->"
 _FIGURES = {

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from boostbound.study.results import Results
-from boostbound.study.tables import FIT
+from boostbound.experiments.results import Results
+from boostbound.experiments.tables import FIT
 
 _TAIL = 0.025
 _STAKES = np.array([0.1, 0.3, 0.6, 1.0])  # fixed before any data, as the proof needs

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from boostbound.experiments.analyses import confidence
+from boostbound.experiments.results import Results
 from boostbound.paper.replicates import beside_curve, mean_of_shares, outwards, shares, weighted
 from boostbound.paper.roles import REPLICATIONS
 from boostbound.report.text_tables import formatted
-from boostbound.study.analyses import confidence
-from boostbound.study.results import Results
 
 # In percent, by the swept axis and then by the series' value.
 PUBLISHED = {

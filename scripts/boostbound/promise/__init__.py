@@ -1,1 +1,1 @@
-"""From a table, or a fitted classifier, to an error that can be promised."""
+"""Step 5: evaluates a scorer on the test rows, and makes the model with its promise."""

@@ -11,15 +11,12 @@ from boostbound.bounds.certificates import best_rounding, certificates
 from boostbound.bounds.conditions import delta_after_search
 from boostbound.bounds.held_out import rank_of_worst
 from boostbound.bounds.measuring import Upstream
-from boostbound.data.divided import Divided
-from boostbound.data.known import known_values
-from boostbound.data.split import Split
-from boostbound.data.units.clocks import sources_of
 from boostbound.errors import UserError
+from boostbound.groups.clocks import sources_of
+from boostbound.learners.calibration import reliability
 from boostbound.model.evidence import Coded, DoesNotApply
 from boostbound.model.vote import Flags, Floats
 from boostbound.promise import measures
-from boostbound.promise.calibration import reliability
 from boostbound.promise.evaluating import (
     NO_PROMISE,
     Evaluation,
@@ -32,6 +29,9 @@ from boostbound.promise.model import Model, as_records
 from boostbound.promise.scorers import Discrete, Points, Scorer
 from boostbound.promise.shift import profile
 from boostbound.promise.training import Recipe, Trained
+from boostbound.splits.dividing import Divided
+from boostbound.splits.known import known_values
+from boostbound.splits.rows import Split
 
 _MOST_NAMED = 3  # of the columns that may name subjects
 

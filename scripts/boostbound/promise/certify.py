@@ -16,7 +16,7 @@ from boostbound.bounds.rounding import RoundedVote
 from boostbound.model.evidence import Evidence, Missing
 from boostbound.model.vote import Array
 from boostbound.promise.measures import promises
-from boostbound.promise.samples import is_the_sample, shared_rows
+from boostbound.promise.overlap import is_the_sample, shared_rows
 
 _ADABOOST = AdaBoostClassifier, ensemble.AdaBoostClassifier
 _NO_TEST_ROWS = Missing("there are no held-out rows")

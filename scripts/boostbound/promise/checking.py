@@ -8,17 +8,17 @@ import pandas as pd
 from scipy.stats import betabinom
 
 from boostbound.bounds.held_out import HeldOutRows
-from boostbound.data.new_rows import Labelled, read_labelled
-from boostbound.data.units import units_like
-from boostbound.data.units.clocks import clock_like
-from boostbound.data.units.periods import periods_like
-from boostbound.data.units.rows import firsts
 from boostbound.errors import UserError
+from boostbound.groups import groups_like
+from boostbound.groups.clocks import clock_like
+from boostbound.groups.comparing import firsts
+from boostbound.groups.periods import periods_like
 from boostbound.model.vote import Array, Flags
 from boostbound.promise.model import Model, as_source
 from boostbound.promise.scope import scope_of
 from boostbound.promise.shift import shifts
 from boostbound.promise.wording import cell_notices, rounded_down, rounded_up
+from boostbound.tables.new_rows import Labelled, read_labelled
 
 _NAMED = 5
 _INFERRED = {"runs", "clumps", "near-copies"}  # where we, and not the rows, set a group's size
@@ -102,7 +102,7 @@ def _counted_rows(
 ) -> tuple[HeldOutRows, Flags, dict[str, int]]:
     """The rows that the promise is about, and how many are left out for each reason."""
     table, columns = model.facts["table"], list(new.columns.values())
-    groups, copied = units_like(causes, columns, new.codes, bool(table["copied_rows"]))
+    groups, copied = groups_like(causes, columns, new.codes, bool(table["copied_rows"]))
     largest = table["largest_group"]
     if largest is None:  # a model of format 1, whose promise is for one row of each group
         shuffled = np.random.default_rng(0).permutation(len(groups))

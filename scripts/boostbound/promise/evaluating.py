@@ -8,9 +8,9 @@ from sklearn.metrics import roc_auc_score
 
 from boostbound.boosting.tally import winners
 from boostbound.bounds.measuring import Sample, Upstream, measure
-from boostbound.data.split import Split
 from boostbound.model.evidence import Coded, Evidence, HeldOut, Missing
 from boostbound.model.vote import Array, Flags, Floats, Vote
+from boostbound.splits.rows import Split
 
 NO_PROMISE = "no promise is justified for these rows"
 

@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boostbound.boosting.learners import complete_learner, usual_rounds
-from boostbound.data.divided import Divided
-from boostbound.data.options import Reading
-from boostbound.data.source import content_digest
-from boostbound.data.table import Table
+from boostbound.boosting.base_learners import complete_learner, usual_rounds
 from boostbound.errors import UserError
 from boostbound.promise.assessing import Aims, assess, check_recall
 from boostbound.promise.model import Model, as_source
 from boostbound.promise.notices import model_notices
 from boostbound.promise.preparation import examine
 from boostbound.promise.training import Recipe, train
+from boostbound.splits.dividing import Divided
+from boostbound.tables.formats.source import content_digest
+from boostbound.tables.options import Reading
+from boostbound.tables.table import Table
 
 
 def fit(

@@ -11,12 +11,12 @@ import pandas as pd
 
 from boostbound.boosting.stored import count, indices, numbers, reading_model
 from boostbound.bounds.rounding import RoundedVote
-from boostbound.data.encoding import feature_names
-from boostbound.data.limits import LIMITS
 from boostbound.errors import UserError
 from boostbound.promise.migrating import from_format_1
 from boostbound.promise.model import FORMAT_VERSION, Model
 from boostbound.promise.scorers import scorer_from_data
+from boostbound.tables.encoding import feature_names
+from boostbound.tables.limits import LIMITS
 
 _ROW_COUNTS = "train_rows", "test_rows", "train_units", "test_units", "copied_rows", "positives"
 _HEAVIEST = 2**8  # of a rounded vote's weights

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from boostbound.data.encoding import MOST_CATEGORIES
+from boostbound.tables.encoding import MOST_CATEGORIES
 
 _COUNTED_ONCE = (
     "Each group counted once, however many rows it had. Where groups differ in size, the share of "

@@ -14,17 +14,17 @@ import pandas as pd
 from boostbound import __version__
 from boostbound.boosting.tally import winners
 from boostbound.bounds.rounding import RoundedVote
-from boostbound.data.label_types import class_from_data
-from boostbound.data.new_rows import Batch, read_rows
-from boostbound.data.options import Reading
 from boostbound.errors import UserError
 from boostbound.files import written_whole
+from boostbound.learners.calibration import Calibration
 from boostbound.model.vote import Array, Flags, Floats
-from boostbound.promise.calibration import Calibration
 from boostbound.promise.notices import model_notices
 from boostbound.promise.scope import Oddities, scope_of
 from boostbound.promise.scorers import Points, Scorer
 from boostbound.promise.wording import promise_sentence
+from boostbound.tables.label_types import class_from_data
+from boostbound.tables.new_rows import Batch, read_rows
+from boostbound.tables.options import Reading
 
 FORMAT_VERSION = 2
 _OPENING = b'{"format":"boostbound model",'

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from boostbound.data.divided import require_two_classes
-from boostbound.data.options import Reading
-from boostbound.data.prepared import Prepared
-from boostbound.data.reading import Source, breast_cancer
-from boostbound.data.table import read_table
-from boostbound.data.units import find_units
+from boostbound.groups import find_groups
 from boostbound.promise.share import held_out_share
+from boostbound.splits.dividing import require_two_classes
+from boostbound.splits.prepared import Prepared
+from boostbound.tables.formats.opening import Source, breast_cancer
+from boostbound.tables.options import Reading
+from boostbound.tables.table import read_table
 
 
 def examine(
@@ -21,7 +21,7 @@ def examine(
     if last := options.get("test_last"):
         table = table.testing_last(last)
     independent, share = bool(options.get("independent")), options["test"]
-    units = find_units(
+    units = find_groups(
         table, group=reading.group, time=reading.time, independent=independent, seed=seed
     )
     return Prepared(

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostbound.data.divided import Divided
-from boostbound.data.units import split
+from boostbound.groups import split
 from boostbound.model.vote import Array, Floats
+from boostbound.splits.dividing import Divided
 
 
 class Problem(NamedTuple):

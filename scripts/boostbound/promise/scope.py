@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostbound.data.known import is_known
-from boostbound.data.new_rows import Batch
 from boostbound.model.vote import Flags
 from boostbound.promise.wording import cell_notices
+from boostbound.splits.known import is_known
+from boostbound.tables.new_rows import Batch
 
 _MOST_NAMED = 8
 

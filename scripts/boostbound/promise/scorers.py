@@ -13,11 +13,11 @@ import pandas as pd
 from boostbound.boosting.loop import Ensemble
 from boostbound.boosting.stored import numbers
 from boostbound.boosting.tally import normalised
-from boostbound.data.divided import Scaling
-from boostbound.data.encoding import Encoder, category_places, feature_names
+from boostbound.learners.auto.directions import SlantedVote
+from boostbound.learners.scorecard import Card
 from boostbound.model.vote import Floats
-from boostbound.promise.auto.directions import SlantedVote
-from boostbound.promise.scorecard import Card
+from boostbound.splits.dividing import Scaling
+from boostbound.tables.encoding import Encoder, category_places, feature_names
 
 
 @dataclass(frozen=True)

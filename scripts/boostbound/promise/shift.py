@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boostbound.data.columns import Column
-from boostbound.data.encoding import category_places
+from boostbound.tables.columns import Column
+from boostbound.tables.encoding import category_places
 
 _BINS, _MOST_ROWS, _NOISE_LEVELS = 10, 50_000, 3
 

@@ -9,15 +9,15 @@ from threadpoolctl import threadpool_limits
 
 from boostbound.boosting.loop import Ensemble, NoBetterThanChance
 from boostbound.boosting.scikit import boost_classifier, build_classifier, entry_for
-from boostbound.data.divided import Divided, Scaling, require_two_classes
-from boostbound.data.encoding import encode
 from boostbound.errors import UserError
+from boostbound.learners.auto import choose
+from boostbound.learners.calibration import Calibration
+from boostbound.learners.scorecard import fit_scorecard
 from boostbound.model.vote import Array, Floats
-from boostbound.promise.auto import choose
-from boostbound.promise.calibration import Calibration
 from boostbound.promise.problem import Problem
-from boostbound.promise.scorecard import fit_scorecard
 from boostbound.promise.scorers import Discrete, Gentle, Points, Scorer, scorer_from_data
+from boostbound.splits.dividing import Divided, Scaling, require_two_classes
+from boostbound.tables.encoding import encode
 
 _CALIBRATION_ROWS = 2000  # are enough, and a small table comes nearer to them by several splits
 

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from boostbound.bounds import PAPER_CURVES
+from boostbound.experiments.results import Results
 from boostbound.promise.wording import rounded_down, rounded_up
 from boostbound.report import bound_names
 from boostbound.report.bound_names import ALIAS, HELD_OUT
 from boostbound.report.rendering import Table, counted
 from boostbound.report.text_tables import formatted
-from boostbound.study.results import Results
 
 _ERRORS = {
     "train_error": "Training error",

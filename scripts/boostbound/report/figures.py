@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from boostbound.config.views import VIEWS
+from boostbound.experiments.results import Results
 from boostbound.report import style, sweeps, theory, together
-from boostbound.study.results import Results
 
 _RANKED_SHOWN, _LONGEST_NAME = 30, 40
 

@@ -124,7 +124,7 @@ def _tried(rows: list[dict[str, Any]]) -> Table:
 
 
 def _card(facts: Facts) -> Table:
-    from boostbound.promise.scorecard.card import Card  # its package is slow to import
+    from boostbound.learners.scorecard.card import Card  # its package is slow to import
 
     lines = Card.from_data(facts["scorer"]["card"]).table()
     cells = {

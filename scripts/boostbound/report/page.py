@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from boostbound.experiments.results import Results, read_table
 from boostbound.files import read_json
 from boostbound.promise.notices import model_notices, table_notices
 from boostbound.report import bound_names, data_parts, experiment_parts, model_parts
 from boostbound.report.rendering import Table, render
-from boostbound.study.results import Results, read_table
 
 _TEMPLATES = (
     Path(__file__).with_name("report.html.jinja"),

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from boostbound.config import axes
+from boostbound.experiments.results import Results, valued
 from boostbound.promise.wording import rounded_up
 from boostbound.report import bound_names
 from boostbound.report.text_tables import latex_text, markdown, markdown_text
-from boostbound.study.results import Results, valued
 
 _MOST_POINTS, _SIDE_BY_SIDE = 20, 5  # so many fit across a page
 _ERRORS = {"train_error": "Training error", "test_error": "Test error"}

@@ -8,8 +8,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
+from boostbound.experiments.results import Results, valued
 from boostbound.report import bound_names, style
-from boostbound.study.results import Results, valued
 
 GAP = "Gap (test − training error)"
 _MOST_VECTOR_DOTS = 5000

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from boostbound.config.axes import point
+from boostbound.experiments.results import Results, valued
 from boostbound.report import bound_names, style
 from boostbound.report.bound_names import ALIAS, HELD_OUT
-from boostbound.study.results import Results, valued
 
 _MARKERS = "os^DPv<>Xph*"
 

@@ -8,8 +8,8 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from boostbound.experiments.results import Results, valued
 from boostbound.report import bound_names, style, sweeps
-from boostbound.study.results import Results, valued
 
 _Lines = Iterator[tuple[str, dict[str, pd.Series]]]  # each series' lines, by what they show
 _LOOKS = ["-o", "--s", ":^", "-.D", "--v", ":P", "-.X"]

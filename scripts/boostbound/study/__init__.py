@@ -1,1 +1,1 @@
-"""One fit to one record, and the tables that many records give."""
+"""The study of one table: advice, the plain answers, and the model in its folder."""

@@ -9,12 +9,10 @@ import numpy as np
 from boostbound import plugins
 from boostbound.config.loading import load_settings, read_yaml
 from boostbound.config.settings import Settings
-from boostbound.data.columns import IDENTIFIER
-from boostbound.data.prepared import Prepared
-from boostbound.data.source import content_digest, locate
-from boostbound.data.units import units_like
 from boostbound.errors import UserError
+from boostbound.experiments.results import read_table
 from boostbound.files import read_json, read_note
+from boostbound.groups import groups_like
 from boostbound.promise.assessing import Aims
 from boostbound.promise.fitting import fit_divided
 from boostbound.promise.loading import load, read_facts
@@ -22,7 +20,9 @@ from boostbound.promise.model import Model
 from boostbound.promise.preparation import examine
 from boostbound.promise.share import held_out_share
 from boostbound.promise.training import train
-from boostbound.study.results import read_table
+from boostbound.splits.prepared import Prepared
+from boostbound.tables.columns import IDENTIFIER
+from boostbound.tables.formats.source import content_digest, locate
 
 _RERUN = "Run the study again for a model that is saved."
 
@@ -79,7 +79,7 @@ def _from_model_format_1(folder: Path, settings: Settings, saved: dict[str, Any]
     prepared = _examined(folder, settings, saved["sha256"], saved["test_sha256"], independent=True)
     table, units, described = prepared.table, prepared.units, saved["table"]
     used = {entry["name"] for entry in described["encoder"]}
-    ids = units_like(described["causes"], table.columns, table.labels.codes, False)[0]
+    ids = groups_like(described["causes"], table.columns, table.labels.codes, False)[0]
     columns = [
         each.as_text() if each.kind == IDENTIFIER and each.name in used else each
         for each in table.columns

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from boostbound.boosting.tally import leads
-from boostbound.data.split import Split
 from boostbound.files import read_json
+from boostbound.learners.auto import boost_recipe
+from boostbound.learners.scorecard import Card, fit_scorecard
 from boostbound.model.evidence import Missing
 from boostbound.model.vote import Array, Floats
-from boostbound.promise.auto import boost_recipe
-from boostbound.promise.scorecard import Card, fit_scorecard
+from boostbound.splits.rows import Split
 
 
 class Refitter:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boostbound.experiments.results import Results
 from boostbound.promise.notices import against_constant, model_notices
 from boostbound.promise.wording import promise_sentence, rounded_down, rounded_up
-from boostbound.study.results import Results
 
 _Z = 1.96
 _NAMED = 12  # features

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from boostbound.data.prepared import Prepared
+from boostbound.experiments.fitting import Fit, new_record
 from boostbound.promise.assessing import applied, scores_of
 from boostbound.promise.evaluating import evaluate
 from boostbound.promise.scorers import Gentle
 from boostbound.promise.training import Recipe, train
-from boostbound.study.fitting import Fit, new_record
+from boostbound.splits.prepared import Prepared
 
 _AIM = 0.05  # the delta that a scorecard aims at. Its certificate holds at any
 

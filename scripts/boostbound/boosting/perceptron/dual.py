@@ -14,7 +14,7 @@ from boostbound.boosting.perceptron.rows import (
     CODE_LIMIT,
     ROW_STEP,
     SINGLE_ROUNDING,
-    Sample,
+    SignedRows,
     largest_size,
     norm,
     padded,
@@ -44,7 +44,7 @@ class Gram(NamedTuple):
     queue: Array
 
 
-def build_gram(sample: Sample) -> Gram:
+def build_gram(sample: SignedRows) -> Gram:
     rows, count = sample.rows.astype(np.float64, copy=False), len(sample.rows)
     width = padded(count, _SCORE_STEP)
     gram = Gram(
@@ -82,7 +82,7 @@ def reset(gram: Gram) -> None:
 
 
 @helper
-def _move_scores(sample: Sample, gram: Gram, row: Index, weight: float) -> None:
+def _move_scores(sample: SignedRows, gram: Gram, row: Index, weight: float) -> None:
     scores, width = gram.scores, sample.rows.shape[1]
     step = splat(np.float32(weight * gram.units[row]))
     start, j = row * len(scores), 0
@@ -122,7 +122,7 @@ def _catch_up(rows: Array, weights: Floats, queue: Array, queued: int, coef: Flo
 
 @helper
 def dual_pass(
-    sample: Sample, gram: Gram, order: Array, weights: Floats, coef: Floats, doubt: float
+    sample: SignedRows, gram: Gram, order: Array, weights: Floats, coef: Floats, doubt: float
 ) -> tuple[int, float]:
     """The mistakes and the summed loss of one pass."""
     rows, drift = sample.rows, gram.drift[0]

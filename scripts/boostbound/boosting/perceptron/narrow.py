@@ -6,7 +6,7 @@ from boostbound.boosting.interface import Array, Floats
 from boostbound.boosting.jit import helper
 from boostbound.boosting.perceptron.rows import (
     ROW_STEP,
-    Sample,
+    SignedRows,
     move,
     quick_score,
     round_if_single,
@@ -27,7 +27,7 @@ _PREFETCH_ROWS = 12
 
 @helper
 def narrow_pass(
-    sample: Sample, order: Array, weights: Floats, coef: Floats, doubt: float
+    sample: SignedRows, order: Array, weights: Floats, coef: Floats, doubt: float
 ) -> tuple[int, float]:
     """The mistakes and the summed loss of one pass, made without a branch on any decision.
 

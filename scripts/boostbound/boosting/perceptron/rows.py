@@ -13,7 +13,7 @@ CODE_LIMIT = 32767
 ROW_STEP = 8  # doubles in a vector
 
 
-class Sample(NamedTuple):
+class SignedRows(NamedTuple):
     rows: Array  # in the narrowest type that holds them exactly
     lengths: Floats  # Euclidean norm of each row
     longest: float
@@ -25,7 +25,7 @@ def padded(width: int, step: int) -> int:
     return -(-width // step) * step
 
 
-def fold_labels(X: Array, positive: Flags) -> Sample:
+def fold_labels(X: Array, positive: Flags) -> SignedRows:
     single = X.dtype == np.float32
     if X.dtype not in (np.float32, np.float64):
         X = X.astype(np.float64)
@@ -34,7 +34,7 @@ def fold_labels(X: Array, positive: Flags) -> Sample:
     rows = aligned_zeros((len(X), padded(X.shape[1] + 1, ROW_STEP)), dtype)
     lengths = np.empty(len(X))
     _fold(X, positive, rows, lengths)
-    return Sample(rows, lengths, float(lengths.max()), X.shape[1], bool(single))
+    return SignedRows(rows, lengths, float(lengths.max()), X.shape[1], bool(single))
 
 
 @kernel
@@ -89,7 +89,7 @@ def quick_score(rows: Array, row: Index, coef: Floats) -> float:
 
 
 @helper
-def settle(score: float, doubt: float, sample: Sample, row: Index, coef: Floats) -> float:
+def settle(score: float, doubt: float, sample: SignedRows, row: Index, coef: Floats) -> float:
     """`score` if its sign is beyond `doubt`, and otherwise scikit-learn's own sum."""
     if abs(score) > doubt:
         return score
@@ -104,7 +104,7 @@ def settle(score: float, doubt: float, sample: Sample, row: Index, coef: Floats)
 
 
 @helper
-def score_rounding(sample: Sample) -> float:
+def score_rounding(sample: SignedRows) -> float:
     """How far a quick score and scikit-learn's can differ, per unit of both vectors' lengths."""
     single = 8 * SINGLE_ROUNDING if sample.single else 0.0
     return 4 * (sample.rows.shape[1] + 2) * DOUBLE_ROUNDING + single
@@ -119,7 +119,7 @@ def move(coef: Floats, j: int, values: Any, weight: Any) -> Any:
 
 
 @helper
-def round_if_single(sample: Sample, coef: Floats) -> None:
+def round_if_single(sample: SignedRows, coef: Floats) -> None:
     if sample.single:
         for j in range(sample.features):
             coef[j] = np.float32(coef[j])

@@ -10,7 +10,7 @@ from boostbound.boosting.perceptron.rows import (
     CODE_LIMIT,
     ROW_STEP,
     SINGLE_ROUNDING,
-    Sample,
+    SignedRows,
     move,
     norm,
     padded,
@@ -40,7 +40,7 @@ class Screen(NamedTuple):
     coef: Array  # float32 copy
 
 
-def build_screen(sample: Sample) -> Screen:
+def build_screen(sample: SignedRows) -> Screen:
     width = padded(sample.rows.shape[1], _CODE_STEP)
     codes = aligned_zeros((len(sample.rows), width), np.int16)
     _encode(sample.rows, sample.lengths, codes)
@@ -74,7 +74,7 @@ def _rough_score(screen: Screen, row: Index, distant: Index) -> float:
 
 
 @helper
-def _update(sample: Sample, screen: Screen, row: Index, weight: float, coef: Floats) -> float:
+def _update(sample: SignedRows, screen: Screen, row: Index, weight: float, coef: Floats) -> float:
     """Add a row to the coefficients, and return the score that it had before."""
     rows = sample.rows
     start, step, j = row * rows.shape[1], splat(weight), 0
@@ -91,7 +91,7 @@ def _update(sample: Sample, screen: Screen, row: Index, weight: float, coef: Flo
 
 @helper
 def screened_pass(
-    sample: Sample, screen: Screen, order: Array, weights: Floats, coef: Floats, doubt: float
+    sample: SignedRows, screen: Screen, order: Array, weights: Floats, coef: Floats, doubt: float
 ) -> tuple[int, float]:
     """The mistakes and the summed loss of one pass."""
     count, width = sample.rows.shape

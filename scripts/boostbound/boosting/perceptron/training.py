@@ -10,7 +10,7 @@ from boostbound.boosting.perceptron.dual import dual_pass, reset
 from boostbound.boosting.perceptron.narrow import narrow_pass
 from boostbound.boosting.perceptron.rows import (
     DOUBLE_ROUNDING,
-    Sample,
+    SignedRows,
     norm,
     quick_score,
     score_rounding,
@@ -42,7 +42,7 @@ def draw_shuffle(seed: int, shuffle: Array) -> None:
 
 @kernel
 def train(
-    sample: Sample,
+    sample: SignedRows,
     screen: Any,
     gram: Any,
     weights: Floats,
@@ -90,7 +90,7 @@ def train(
 
 
 @kernel
-def find_mistakes(sample: Sample, gram: Any, coef: Floats, wrong: Flags) -> bool:
+def find_mistakes(sample: SignedRows, gram: Any, coef: Floats, wrong: Flags) -> bool:
     """Mark the misclassified training rows. False if some row is too close to call."""
     doubt = product_rounding(len(coef), sample.single) * norm(coef, 0, len(coef))
     for row in range(len(wrong)):

@@ -1,1 +1,0 @@
-"""Generators, tables, downloads and the ranking of features."""

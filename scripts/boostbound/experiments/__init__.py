@@ -1,0 +1,1 @@
+"""Sweeps: draws or samples rows for each fit, and turns the fits' records into tables."""

@@ -1,0 +1,75 @@
+"""How often an experiment's bounds hold, and where they begin to say anything."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from scipy.special import bdtrc
+
+from boostbound.bounds import PAPER_CURVES
+from boostbound.bounds.binomial import interval
+from boostbound.config.axes import written
+from boostbound.experiments.tables import SERIES, point_keys
+
+TEST_LEVEL = 0.01
+
+
+def coverage_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
+    delta, keys, rows = settings["delta"], [*point_keys(bounds), "bound"], []
+    for key, group in bounds.groupby(keys, sort=False):
+        drawn = group[group["value"].notna()]
+        draws, below = len(drawn), int((drawn["value"] < drawn["true_error"]).sum())
+        row = dict(zip(keys, key, strict=True))
+        row |= {"certified": bool(drawn["certified"].any()), "draws": draws}
+        row |= {"without_value": len(group) - draws, "violations": below, "delta": delta}
+        row |= dict.fromkeys(["rate", "low", "high", "p_value", "passes"])
+        if draws:
+            # The chance of so many violations from a curve that fails in exactly delta of draws.
+            p_value = float(bdtrc(below - 1, draws, delta)) if below else 1.0
+            row["low"], row["high"] = interval(below, draws)
+            row |= {"rate": below / draws, "p_value": p_value, "passes": p_value >= TEST_LEVEL}
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def informative_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
+    """For each bound, where along the sweep it beats the constant answer for good."""
+    axis = settings["sweep"]
+    keys = [key for key in point_keys(bounds) if key != axis] + ["bound"]
+    certificates = bounds[~bounds["bound"].isin(PAPER_CURVES)]
+    rows = []
+    for key, group in certificates.groupby(keys, sort=False):
+        drawn = group[group["value"].notna()]
+        means = drawn.groupby(axis)[["value", "test_error", "baseline_error"]]
+        means = means.mean().reindex(sorted(set(group[axis])))
+        beats, row = means["value"] < means["baseline_error"], dict(zip(keys, key, strict=True))
+        if axis in ("m", "d"):
+            from_here_on = beats[::-1].cummin()
+            row["informative_from"] = from_here_on[from_here_on].index.min()
+        else:  # along which a bound may as well get worse
+            row["informative_at"] = "; ".join(map(written, beats[beats].index))
+        row |= {f"last_{axis}": means.index[-1], **means.iloc[-1]}
+        last = drawn[drawn[axis] == means.index[-1]]
+        rows.append(row | {"reason": (last if len(last) else group)["reason"].iloc[-1]})
+    table = pd.DataFrame(rows)
+    return table.astype({"informative_from": "Int64"}) if "informative_from" in table else table
+
+
+def confidence(fits: pd.DataFrame, bounds: pd.DataFrame, bound: str) -> dict[str, int]:
+    """The counts behind the paper's experimental confidence, for the fits of one series.
+
+    As in the paper, a fit for which the curve is not a number counts as a violation.
+    """
+    curve = fits[fits["status"] == "ok"].merge(
+        bounds.loc[bounds["bound"] == bound, [*SERIES, "repeat", "value"]], how="left"
+    )
+    return {
+        "fits": len(curve),
+        "unfitted": len(fits) - len(curve),
+        "violations": int((~(curve["test_error"] <= curve["value"])).sum()),
+        "undefined": int(curve["value"].isna().sum()),
+        "vacuous": int((curve["value"] >= 1).sum()),
+    }
+
+
+TABLES = {"coverage": coverage_table, "informative": informative_table}

@@ -1,0 +1,123 @@
+"""The tables that need delta as well as the stored fits."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from boostbound.bounds import certificates as bounds
+from boostbound.bounds.conditions import delta_after_search
+from boostbound.bounds.margins import paper_epsilon
+from boostbound.bounds.own import OwnBound
+from boostbound.experiments.tables import (
+    SERIES,
+    Records,
+    fitted_by_series,
+    in_order,
+    point_keys,
+    stacked,
+)
+from boostbound.model.evidence import DoesNotApply, Evidence, Missing
+
+_ERRORS = ["test_error", "true_error"]
+_UNASKED: dict[str, Any] = dict.fromkeys(
+    ["coded", "finite", "held_out", "posterior"],
+    Missing("it needs the certificates or the coverage view"),
+)
+
+
+def bounds_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
+    delta = settings["delta"]
+    in_full, own = (
+        "certificates" in settings["measures"],
+        list(map(OwnBound, settings.get("plugins", ()))),
+    )
+    names = bounds.CERTIFICATES if in_full else ["margin"]
+    rows = []
+    for fit in records:
+        absent = f"there is no model ({fit['status']})"
+        evidence = fit.get("evidence") or Evidence.none(absent)
+        try:
+            left = _left(fit, delta)
+        except DoesNotApply as reason:
+            evidence, left = Evidence.none(str(reason)), delta
+        results = bounds.certificates(evidence, left, names)
+        if own and not in_full:  # the store may hold more, but a value must not depend on that
+            evidence = replace(evidence, **_UNASKED)
+        results += [each.apply(evidence, left) for each in own]
+        results += _paper_curves(fit, delta, settings["published_rho"])
+        keys = [*point_keys(fit), "repeat"]
+        shared = [fit[key] for key in keys] + [fit.get("train_error"), fit["baseline_error"]]
+        rows += [(*shared, *result, *_errors_of_model(fit, result, delta)) for result in results]
+    columns = [*keys, "train_error", "baseline_error", *bounds.Result._fields, *_ERRORS]
+    numeric = dict.fromkeys(["train_error", *_ERRORS], float)
+    table = in_order(pd.DataFrame(rows, columns=columns).astype(numeric))
+    table["epsilon"] = (table["value"] - table.pop("train_error")).where(table["model"] == "fitted")
+    table["vacuous"] = table["value"] >= 1
+    table["informative"] = table["certified"] & (table["value"] < table["baseline_error"])
+    order = [*bounds.Result._fields, "epsilon", "vacuous", "informative", *_ERRORS]
+    return table[[*keys, *order, "baseline_error"]]
+
+
+def _left(fit: Mapping[str, Any], delta: float) -> float:
+    return delta_after_search(delta) if fit.get("labels_searched") else delta
+
+
+def _paper_curves(
+    fit: Mapping[str, Any], delta: float, published_rho: float | None
+) -> Iterator[bounds.Result]:
+    """The paper's two readings of its equation 2. Neither is a certificate."""
+    curves = [
+        ("equation2", fit.get("min_margin"), "rho is measured on the sample, not fixed before")
+    ]
+    if published_rho is not None:
+        flaw = f"it takes rho = {published_rho:g} but keeps the plain training error"
+        curves.append(("published", published_rho, flaw))
+    for name, rho, flaw in curves:
+        try:
+            if rho is None or fit["status"] != "ok":
+                raise DoesNotApply(f"there is no model ({fit['status']})")
+            value = fit["train_error"] + paper_epsilon(fit["m"], fit["d"], rho, delta)
+            yield bounds.Result(name, value, "fitted", False, f"not a guarantee: {flaw}")
+        except DoesNotApply as reason:
+            yield bounds.Result(name, math.nan, "fitted", False, f"does not apply: {reason}")
+
+
+def _errors_of_model(fit: Mapping[str, Any], result: bounds.Result, delta: float) -> list[Any]:
+    """A bound is only ever set beside the errors of the model that it is for."""
+    if result.model == "fitted":
+        return [fit.get(name) for name in _ERRORS]
+    if math.isnan(result.value):
+        return [None, None]
+    place = bounds.best_rounding(fit["evidence"], _left(fit, delta))[1]
+    return [errors[place] if (errors := fit.get(f"rounded_{name}")) else None for name in _ERRORS]
+
+
+def margin_terms_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
+    parts = []
+    for labels, fitted, _ in fitted_by_series(records):
+        if not fitted:
+            continue
+        value: Any
+        try:
+            value = np.mean(
+                [
+                    bounds.margin_by_rho(fit["evidence"], _left(fit, settings["delta"]))
+                    for fit in fitted
+                ],
+                axis=0,
+            )
+        except DoesNotApply:
+            value = np.nan
+        loss = np.mean([fit["evidence"].training.margin_loss for fit in fitted], axis=0)
+        rho = fitted[0]["evidence"].training.rho
+        terms = {"rho": rho, "margin_loss": loss, "penalty": value - loss}
+        test_error = np.mean([fit["test_error"] for fit in fitted])
+        parts.append(pd.DataFrame(labels | terms | {"value": value, "test_error": test_error}))
+    return stacked(parts, [*SERIES, "rho", "margin_loss", "penalty", "value", "test_error"])
+
+
+TABLES = {"bounds": bounds_table, "margin_terms": margin_terms_table}

@@ -1,0 +1,98 @@
+"""Rows that are nearly equal, in a table where neither a column nor the order says so.
+
+Among independent rows, j ln(d[j + 1] / d[j]) over a row's sorted distances d is about exponential.
+The edge of a clump is an outlier.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from boostbound.bounds.conditions import FALSE_ALARM
+from boostbound.groups.comparing import Finding, Integers, SearchedRows, chance_of, linked
+
+_FEWEST_ROWS, _FEWEST_COLUMNS = 60, 4
+_PROBED, _LARGEST_CLUMP = 250, 100
+_BY_CHANCE, _MOST = 0.02, 0.6  # shares of rows with an edge around them
+_SEARCHED_AXES, _LINKS = 8, 6
+
+
+def find_clumps(rows: SearchedRows, kept: Integers) -> Finding | None:
+    points = _points(rows, kept)
+    if len(kept) < _FEWEST_ROWS or points.shape[1] < _FEWEST_COLUMNS:
+        return None
+    probed = rows.some(np.arange(len(kept)), _PROBED)
+    # Columns in which even the nearest rows differ would only blur an edge.
+    gaps = np.abs(
+        points[nearest_rows(points, probed[:100], 1)[1][:, 0]] - points[probed[:100]]
+    ).mean(0)
+    telling = gaps < 1.7 * np.quantile(gaps, 0.25)
+    if telling.sum() >= _FEWEST_COLUMNS:
+        points = points[:, telling]
+    largest = int(np.clip(len(kept) / 12, 12, _LARGEST_CLUMP))
+    distances, nearest = nearest_rows(points, probed, largest)
+    sizes = np.arange(1, distances.shape[1])
+    jumps = np.diff(np.log(distances), axis=1)
+    spacings = sizes * jumps / max(np.median(sizes * jumps) / np.log(2), 1e-9)
+    # Each row has about one chance in a hundred to pass at some size.
+    excess = np.where(jumps > 0.2, spacings - np.log(100 * sizes * (sizes + 1)), 0)
+    clumped = np.flatnonzero(excess.max(1) > 0)
+    share = len(clumped) / len(probed)
+    if chance_of(len(clumped), len(probed), _BY_CHANCE) > FALSE_ALARM:
+        return None
+
+    edges = excess[clumped].argmax(1)
+    labels = rows.labels[kept]
+    inside, outside = (
+        (labels[nearest[clumped, edges + step]] != labels[probed[clumped]]).sum() for step in (0, 1)
+    )
+    if share < _MOST and chance_of(outside, inside + outside, 0.5) > 0.01:
+        return None
+    radius = np.median(0.6 * distances[clumped, edges] + 0.4 * distances[clumped, edges + 1])
+    these, those = _pairs_within(points, radius)
+    return Finding({"kind": "clumps"}, linked(rows.count, kept[these], kept[those]))
+
+
+def fine_columns(rows: SearchedRows, kept: Integers) -> list[int]:
+    """Places among the compared columns of the numbers that seldom tie and are seldom blank."""
+
+    def is_fine(place: int) -> bool:
+        shares = np.bincount(rows.codes(rows.compared[place])[kept] + 1) / len(kept)
+        return bool(np.square(shares[1:]).sum() < 0.05 and shares[0] < 0.2)
+
+    return list(filter(is_fine, np.flatnonzero(rows.is_number).tolist()))
+
+
+def _points(rows: SearchedRows, kept: Integers) -> Any:
+    """The ranks of the fine columns. Ties are spread out, lest a lattice look clumped."""
+    axes = []
+    for place in fine_columns(rows, kept):
+        codes = rows.codes(rows.compared[place])[kept] + 1
+        spread = np.bincount(codes)[codes] / len(kept) * (rows.stream.random(len(kept)) - 0.5)
+        axes.append(rows.places[kept, place] - 0.5 + spread)
+    return np.array(axes, np.float32).reshape(-1, len(kept)).T
+
+
+def nearest_rows(points: Any, probed: Integers, count: int) -> tuple[Any, Any]:
+    """For each probed row, the distances to its nearest others and their places, in order."""
+    lengths, nearest = np.square(points).sum(1), np.empty((len(probed), count + 1), np.intp)
+    for found, row in zip(nearest, probed, strict=True):
+        found[:] = np.argpartition(lengths - points @ (2 * points[row]), count)[: count + 1]
+    distances = np.linalg.norm(points[nearest] - points[probed, None], axis=2)
+    order = distances.argsort(1)[:, 1:]  # the first is the row itself
+    return np.take_along_axis(distances, order, 1) + 1e-6, np.take_along_axis(nearest, order, 1)
+
+
+def _pairs_within(points: Any, radius: float) -> tuple[Any, Any]:
+    """A tree is quick in few dimensions only, so it proposes pairs by the main axes."""
+    axes = np.linalg.eigh(points.T @ points)[1][:, -_SEARCHED_AXES:]
+    shadows = points @ axes
+    nearest = KDTree(shadows).query(shadows, _LINKS + 1, eps=1, distance_upper_bound=2 * radius)[1]
+    these, those = [], []
+    for others in nearest.T:
+        found = np.flatnonzero(others < len(points))
+        found = found[np.linalg.norm(points[found] - points[others[found]], axis=1) < radius]
+        these.append(found)
+        those.append(others[found])
+    return np.concatenate(these), np.concatenate(those)

@@ -1,0 +1,74 @@
+"""Tries a recipe on folds of the training rows, to find its rounds and its loss on unseen rows."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from boostbound.boosting.tally import winners
+from boostbound.learners.auto.directions import widened
+from boostbound.learners.auto.recipes import Recipe, start_boosting
+from boostbound.model.vote import Array, Floats
+from boostbound.promise.problem import Problem
+
+_FOLDS = 4
+_ENOUGH_ROWS, _ENOUGH_CELLS = 2400, 2**20  # once the folds have covered either, no more are used
+_MOST_ROWS, _MOST_CELLS = 2**17, 2**24  # of a larger table, the trials see a sample
+_SCALES = 2.0 ** np.arange(-2, 1.1, 0.5)
+_DOUBT = 1e-3  # caps a row's loss, as a class with one row is never foreseen
+_LEAST_GAIN, _LEAST_GAIN_SHARE = 1e-4, 0.002  # of the loss, for which more rounds are worth it
+
+
+class Trial(NamedTuple):
+    recipe: Recipe
+    loss: float
+    scale: float  # which makes the booster's scores the best log-odds
+    scores: Floats  # of the unseen rows, after that scale
+
+
+class Trials:
+    def __init__(self, problem: Problem) -> None:
+        self._problem, X = problem, problem.X
+        count = math.ceil(min(_ENOUGH_ROWS / len(X), _ENOUGH_CELLS / X.size))
+        most = min(_MOST_ROWS, _MOST_CELLS // X.shape[1])
+        # The training rows are shuffled, so the first ones are a random sample.
+        self._folds = [(fit[:most], unseen[:most]) for fit, unseen in problem.folds(_FOLDS)[:count]]
+        self.unseen_rows = np.concatenate([unseen for _, unseen in self._folds])
+        self._labels = problem.labels[self.unseen_rows].astype(np.intp)
+        self._weights = problem.weights[self.unseen_rows] / problem.weights[self.unseen_rows].sum()
+
+    def run(self, recipe: Recipe) -> Trial:
+        """All folds boost in step, until twice the best number of rounds has done no better."""
+        stages = [self._stages(recipe, *fold) for fold in self._folds]
+        best, rounds = Trial(recipe, math.inf, 1.0, np.empty(0)), 0
+        while rounds < min(recipe["rounds"], 2 * best.recipe["rounds"] + 20):
+            step = min(rounds // 3 + 2, recipe["rounds"] - rounds)
+            rounds += step
+            scores = np.concatenate([next(islice(each, step - 1, None)) for each in stages])
+            loss, scale = self.least_loss(scores)
+            if loss + _LEAST_GAIN < best.loss * (1 - _LEAST_GAIN_SHARE):
+                best = Trial({**recipe, "rounds": rounds}, loss, scale, scale * scores)
+        return best
+
+    def least_loss(self, scores: Floats) -> tuple[float, float]:
+        """The logistic loss at its best scale, so that mere overconfidence stops no boosting."""
+        return min((self._loss(scale * scores), float(scale)) for scale in _SCALES)
+
+    def error(self, scores: Floats) -> float:
+        return float(self._weights[winners(scores) != self._labels].sum())
+
+    def _stages(self, recipe: Recipe, fit: Array, unseen: Array) -> Iterator[Floats]:
+        problem = self._problem
+        sample = problem.X[fit], problem.labels[fit], problem.classes, problem.weights[fit]
+        booster, directions = start_boosting(recipe, *sample, problem.seed)
+        return booster.follow(widened(problem.X[unseen], directions))
+
+    def _loss(self, scores: Floats) -> float:
+        if scores.ndim == 1:
+            own = expit(np.where(self._labels, scores, -scores))
+        else:
+            own = softmax(scores, axis=1)[np.arange(len(scores)), self._labels]
+        return float(-np.sum(self._weights * np.log(_DOUBT + (1 - _DOUBT) * own)))

@@ -1,0 +1,93 @@
+"""The scored rows, binned on the grid, and what a draft is worth on them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from boostbound.bounds.binomial import occam
+from boostbound.learners.scorecard.grid import MOST_CUTS, Axis
+from boostbound.learners.scorecard.kernels import newton_gains
+from boostbound.learners.scorecard.message import Draft, Entries, information
+from boostbound.model.vote import Flags, Floats
+
+Scores = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class BinnedRows:
+    grid: list[Axis]
+    bins: NDArray[np.uint8]  # a row for each axis
+    positive: Flags
+    weights: Floats  # these add up to `rows`
+    rows: int
+    delta: float
+    _bits: dict[Any, float] = field(default_factory=dict)  # the search meets many drafts again
+
+    def thinned(self, most: int) -> Self:
+        """Random rows that stand for all."""
+        kept = np.random.default_rng(0).permutation(self.rows)[:most]
+        weights = self.weights[kept] * (self.rows / self.weights[kept].sum())
+        bins = self.bins.take(kept, axis=1)
+        return replace(self, bins=bins, positive=self.positive[kept], weights=weights)
+
+    def table(self, axis: int, entries: Entries) -> Scores:
+        """The points of each of an axis's bins."""
+        points = np.zeros(len(self.grid[axis].cuts) + 1, np.intp)
+        for place, each in entries:
+            points[place + 1] = each
+        return points.cumsum() if self.grid[axis].ordered else points
+
+    def scores(self, draft: Draft) -> Scores:
+        scores = np.full(len(self.positive), draft.intercept)
+        for axis, entries in draft.rules.items():
+            scores += self.table(axis, entries).take(self.bins[axis])
+        return scores
+
+    def bits(self, draft: Draft) -> float:
+        key = frozenset(draft.rules.items())
+        if key not in self._bits:
+            self._bits[key] = information(Draft(draft.rules, 0), self.grid)  # any intercept
+        return self._bits[key]
+
+    def bound(self, draft: Draft, mistakes: float) -> float:
+        return occam(round(mistakes), self.rows, self.bits(draft) + 1, self.delta)
+
+    def gains(self, logits: Floats) -> Floats:
+        """By axis and place, how much each cut promises to lower the logistic loss."""
+        chances = expit(logits)
+        gradient = self.weights * (self.positive - chances)
+        curvature = self.weights * (chances * (1 - chances) + 1e-9)
+        gains, sums = np.empty((len(self.grid), MOST_CUTS + 1)), np.empty((MOST_CUTS + 2, 2))
+        newton_gains(self.bins, self._ordered, gradient, curvature, sums, gains)
+        return gains
+
+    @cached_property
+    def _ordered(self) -> Floats:
+        return np.array([axis.ordered for axis in self.grid], float)
+
+
+def tally(scores: Scores, positive: Flags, weights: Floats) -> tuple[Scores, Floats, Floats]:
+    """Each score from the lowest to the highest, and the weights of its negatives and positives."""
+    levels = np.arange(scores.min(), scores.max() + 1)
+    counts: Any = np.bincount(2 * (scores - levels[0]) + positive, weights, 2 * len(levels))
+    return levels, counts[::2], counts[1::2]
+
+
+def link_slope(levels: Scores, negatives: Floats, positives: Floats) -> float:
+    """The log odds that a point is worth, with even odds between the scores 0 and 1.
+
+    One more row at the border, half of each class, keeps it finite if the card makes no mistake.
+    """
+    margins = levels - 0.5
+
+    def excess(slope: float) -> float:
+        expected = (negatives + positives) * expit(slope * margins)
+        return float(margins @ (expected - positives) + (expit(slope / 2) - 0.5) / 2)
+
+    least = 1e-6  # a higher score is never less likely
+    return least if excess(least) >= 0 else brentq(excess, least, 100)

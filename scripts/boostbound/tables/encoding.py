@@ -1,0 +1,117 @@
+"""Turns columns into a matrix of numbers, with all that it needs learnt from the training rows.
+
+An encoder is a list of plain mappings, one for each column, so that it can be stored as JSON.
+It holds all that reading new rows takes, so a row's features depend on that row alone.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from boostbound.tables.columns import NUMBER, Column
+
+MOST_CATEGORIES = 100  # of one column; rarer ones, and any that are new, get no feature
+_NUMERAL = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+]?[0-9]{1,3})?")
+_PARSED: dict[str, str | Decimal] = {"none": "", "true": Decimal(1), "false": Decimal(0)}
+
+Encoder = Sequence[Mapping[str, Any]]
+
+
+def learn_encoder(columns: list[Column], training_rows: NDArray[np.intp]) -> Encoder:
+    encoder = []
+    for column in columns:
+        if column.kind == NUMBER:
+            values = column.values[training_rows]
+            known = values[~np.isnan(values)]
+            fill = float(np.float32(np.median(known))) if len(known) else 0.0
+            learnt = {"fill": fill, "flags_blanks": column.blanks > 0}
+            encoder.append(column.recipe() | learnt)
+        else:
+            encoder.append(column.recipe() | _vocabulary(column.values, training_rows))
+    return encoder
+
+
+def _vocabulary(values: pd.Categorical, rows: NDArray[np.intp]) -> dict[str, list[str]]:
+    """The categories that get a feature, and the others, which only tell what is unseen."""
+    counts = np.bincount(values.codes[rows], minlength=len(values.categories)).tolist()
+    pairs = zip(counts, values.categories.tolist(), strict=True)
+    ranked = [name for _, name in sorted((-count, name) for count, name in pairs if count)]
+    # Of two categories, one says it all.
+    kept, others = ranked[:MOST_CATEGORIES], ranked[MOST_CATEGORIES:]
+    if len(ranked) == 2:
+        kept, others = ranked[1:], ranked[:1]
+    # One that would be taken for a kept one needs a feature of its own.
+    alike = {_loosely(name) for name in kept} if others else set()
+    return {
+        "categories": kept + [name for name in others if _loosely(name) in alike],
+        "others": [name for name in others if _loosely(name) not in alike],
+    }
+
+
+def _loosely(category: str) -> str | Decimal:
+    """Without letter case, and as pandas parses it: 01234 is 1234, True 1, and None a blank."""
+    category = category.lower()
+    if _NUMERAL.fullmatch(category):
+        return Decimal(category.replace(",", "."))
+    return _PARSED.get(category, category)
+
+
+def category_places(known: Sequence[str], values: pd.Categorical) -> NDArray[np.intp]:
+    """Each row's place among the known categories, or -1. A loose match must be the only one."""
+    exact = {name: place for place, name in enumerate(known)}
+    names = values.categories.tolist()
+    loose: dict[str | Decimal, int] = {}
+    if not exact.keys() >= set(names):
+        for name, place in exact.items():
+            loose[_loosely(name)] = -1 if _loosely(name) in loose else place
+    places = [exact[name] if name in exact else loose.get(_loosely(name), -1) for name in names]
+    return np.array(places, np.intp)[values.codes]
+
+
+def feature_names(encoder: Encoder) -> list[str]:
+    names = []
+    for entry in encoder:
+        if entry["kind"] == NUMBER:
+            names += [entry["name"]] + [f"{entry['name']} is blank"] * entry["flags_blanks"]
+        else:
+            names += [f"{entry['name']} is {each or 'blank'}" for each in entry["categories"]]
+    return names
+
+
+def encode(encoder: Encoder, values: Sequence[Any]) -> NDArray[np.float64]:
+    """`values` has each column's rows, in the encoder's order."""
+    matrix = np.empty((len(values[0]), len(feature_names(encoder))), order="F")
+    for place, feature in enumerate(_features(encoder, values)):
+        matrix[:, place] = feature
+    return matrix
+
+
+def _features(encoder: Encoder, values: Sequence[Any]) -> Iterator[Any]:
+    for entry, column in zip(encoder, values, strict=True):
+        if entry["kind"] == NUMBER:
+            blank = np.isnan(column)
+            yield np.where(blank, entry["fill"], column)
+            if entry["flags_blanks"]:
+                yield blank
+        else:
+            places = category_places(entry["categories"], column)
+            yield from (places == place for place in range(len(entry["categories"])))
+
+
+def learnt_parts(encoder: Encoder) -> dict[str, int]:
+    """What the encoder took from the training rows, for which certificates must account."""
+    filled = sum(entry.get("flags_blanks", False) for entry in encoder)
+    vocabularies = [entry["categories"] for entry in encoder if "categories" in entry]
+    # A prefix code: a fill value is a float32, and a word or a list of them ends in a spare byte.
+    words = sum(len(word.encode()) + 1 for vocabulary in vocabularies for word in vocabulary)
+    return {
+        "columns": len(encoder),
+        "filled": filled,
+        "text": len(vocabularies),
+        "bits": 32 * filled + 8 * (words + len(vocabularies)),
+    }

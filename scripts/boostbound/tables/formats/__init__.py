@@ -1,0 +1,1 @@
+"""Opens each file format as named columns of raw cells."""

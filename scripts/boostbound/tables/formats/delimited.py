@@ -1,0 +1,232 @@
+"""Reads text whose cells are separated by commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from boostbound.errors import UserError
+from boostbound.tables.cells import Raw
+from boostbound.tables.formats.header import (
+    HEADER_WITHIN,
+    Header,
+    Rows,
+    check_header,
+    find_header,
+    missing_header,
+    no_header,
+    usual_width,
+)
+from boostbound.tables.formats.sheet import CHUNK_CELLS, Request, Sheet
+from boostbound.tables.limits import LIMITS, check_line, check_size
+
+_SEPARATORS = "\t;|, "  # those that are rarer within a cell come first
+_BLOCK_CHARACTERS = 10_000_000
+
+
+def lines_of(text: IO[str], title: str) -> Iterator[str]:
+    longest = LIMITS["bytes in a line"]
+    while line := text.readline(longest + 1):
+        if len(line) > longest:
+            check_line(len(line), title)
+        yield line.removeprefix("\ufeff")  # also where files were joined
+
+
+def head_of(lines: Iterator[str]) -> list[str]:
+    """The lines among which the header is sought. Of a wide table, fewer do."""
+    head = _take(lines, 12, _BLOCK_CHARACTERS)
+    return head + _take(lines, HEADER_WITHIN - len(head), _BLOCK_CHARACTERS // 40)
+
+
+def _take(lines: Iterator[str], count: int, characters: int) -> list[str]:
+    taken = []
+    for line in islice(lines, count):
+        taken.append(line)
+        if (characters := characters - len(line)) < 0:
+            break
+    return taken
+
+
+def read_delimited(head: list[str], rest: Iterator[str], request: Request) -> Sheet:
+    readings = {separator: _head_rows(head, separator) for separator in _SEPARATORS}
+    separator, header = _layout(readings, request)
+    rows, names = readings[separator], header.names
+    check_size(0, len(names), request.title)
+    if request.reading.label in request.wanted:
+        check_header(header, rows, request.reading.label, request.reading.header, request.title)
+    quoted = head[-1].startswith('"')
+    if (separator in "\t " or quoted) and _has_row_names(rows[header.end :], len(names)):
+        names = ["", *names]
+    body = _Body(chain(head, rest), separator, len(names), request.title)
+    return Sheet(names, body.chunks(header.end), is_text=True, separator=separator)
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _head_rows(head: list[str], separator: str) -> Rows:
+    rows: Rows = []
+    with suppress(csv.Error):  # the wrong separator, or a fault that the body will report
+        rows.extend(row[: LIMITS["columns"] + 1] for row in _reader(head, separator))
+    return rows
+
+
+def _layout(readings: dict[str, Rows], request: Request) -> tuple[str, Header]:
+    widths = {separator: usual_width(rows) for separator, rows in readings.items()}
+    regular = [each for each, (width, share) in widths.items() if width > 1 and share >= 0.5]
+    likeliest = max(
+        regular, key=lambda each: round(widths[each][1], 1) - (each == " "), default=","
+    )
+    check_size(0, widths[likeliest][0], request.title)
+    if not request.reading.header:
+        if not widths[likeliest][0]:
+            raise UserError(f"{request.title} has no rows.")
+        return likeliest, no_header(readings[likeliest], widths[likeliest][0])
+    # Names and cells hold spaces too, so those separate only where nothing else does.
+    for separators in (",;\t|", " " * (widths[" "][0] > 1)):
+        headers = {
+            each: header
+            for each in separators
+            if (header := find_header(readings[each], request.wanted, request.reading.label))
+            and (each != " " or abs(len(header.names) - widths[" "][0]) <= 1)
+        }
+        if headers:
+            return max(headers.items(), key=lambda pair: (pair[1].found, len(pair[1].names)))
+    raise missing_header(request.title, request.wanted, readings[likeliest])
+
+
+def _has_row_names(rows: Rows, named: int) -> bool:
+    """R writes them as a first column, for which the header has no cell."""
+    rows = [row for row in rows if row]
+    wider = all(len(row) == named + 1 for row in rows) and any(row[-1] for row in rows)
+    return wider and len({row[0] for row in rows}) == len(rows)
+
+
+class _Body:
+    """The rows below the header, each with one cell for each name."""
+
+    def __init__(self, lines: Iterator[str], separator: str, width: int, title: str) -> None:
+        self._source, self._separator, self._width, self._title = lines, separator, width, title
+        self._lines: list[str] = []  # those of the row at hand
+        self._passed = 0  # lines above that row
+
+    def chunks(self, start: int) -> Iterator[list[Raw]]:
+        above = _reader(self._source, self._separator)
+        list(islice(above, start))
+        self._passed, most = above.line_num, max(CHUNK_CELLS // self._width, 200)
+        block = _take(self._source, most, _BLOCK_CHARACTERS)
+        while True:
+            yield self._at_once(block) or self._row_by_row(block)
+            if not (block := _take(self._source, most, _BLOCK_CHARACTERS)):
+                return
+
+    def _at_once(self, block: list[str]) -> list[Raw] | None:
+        """Arrow is several times quicker, but only for full rows without quote marks."""
+        text, names = "".join(block).encode(), list(map(str, range(self._width)))
+        if self._separator == " " or b'"' in text:
+            return None
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(text),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(text) + 1, column_names=names
+                ),
+                pyarrow.csv.ParseOptions(delimiter=self._separator),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            )
+        except pa.ArrowInvalid:
+            return None
+        self._passed += len(block)
+        return [column.combine_chunks() for column in table.columns]
+
+    def _row_by_row(self, block: list[str]) -> list[Raw]:
+        cells = pa.array(list(chain.from_iterable(self._rows(block))), pa.large_string())
+        count, width = len(cells) // self._width, self._width
+        by_column = cells.take(np.arange(len(cells)).reshape(count, width).T.ravel())
+        return [by_column.slice(place * count, count) for place in range(width)]
+
+    def _noted(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
+            self._lines.append(line)
+            yield line
+
+    def _rows(self, block: list[str]) -> Iterator[list[str]]:
+        """The last of them may go on beyond the block."""
+        lines, end = self._lines, self._passed + len(block)
+        try:
+            for row in _reader(self._noted(chain(block, self._source)), self._separator):
+                if len(lines) > 1 and self._swallows_rows(row):
+                    raise self._stray_quote()
+                if len(row) == self._width:
+                    yield row
+                elif lines[0].strip():
+                    yield self._fitted(row)
+                self._passed += len(lines)
+                lines.clear()
+                if self._passed >= end:
+                    return
+        except csv.Error:
+            if len(lines) > 1:
+                raise self._stray_quote() from None
+            raise self._fault(
+                f"has a cell of more than {csv.field_size_limit():,} characters. Shorten it."
+            ) from None
+
+    def _fault(self, what: str) -> UserError:
+        line = self._lines[0].strip()[:60]
+        return UserError(f"{self._title}: line {self._passed + 1} ({line!r}) {what}")
+
+    def _stray_quote(self) -> UserError:
+        return self._fault(
+            'has a quote mark (") that would swallow the cells after it. Remove it, or write it '
+            'twice within a quoted cell, as in "12"" pipe".'
+        )
+
+    def _swallows_rows(self, row: list[str]) -> bool:
+        """Tells a stray quote mark from a quoted cell with line breaks."""
+        separator, between = self._separator, self._width - 1
+        lines = [re.sub(r'" +', '"', line) for line in self._lines if line.strip()]
+        try:
+            list(_reader(lines, separator, strict=True))
+        except csv.Error:
+            return True
+        if separator == " " or len(row) != self._width:
+            return True
+        counts = np.array([line.count(separator) for line in lines])
+        inside = "".join(cell for cell in row if "\n" in cell)
+        like_rows = (counts >= between).all() and inside.count(separator) == (
+            len(lines) - 1
+        ) * between > 0
+        like_rows |= between > 2 and len(lines) > 2 and np.mean(counts == between) > 0.6
+        # Prose has a space after its commas. Rows have none, or one after all of them.
+        spaced = [line.count(f"{separator} ") for line in self._lines if line.strip()]
+        prose = (
+            2 * inside.count(f"{separator} ") >= inside.count(separator)
+            and (counts != spaced).any()
+        )
+        return bool(like_rows and not prose)
+
+    def _fitted(self, row: list[str]) -> list[str]:
+        width, separator = self._width, self._separator
+        if separator == " " and 1 < len(row) < width:
+            # Two spaces in a row may enclose a blank. Otherwise nothing says which cell is missing.
+            row = next(csv.reader([self._lines[0].rstrip("\n")], delimiter=" "))
+            if len(row) != width:
+                raise self._fault(f"has fewer than {width} cells. Write NA for a missing one.")
+        if len(row) < width == self._lines[0].count(separator) + 1:
+            raise self._stray_quote()  # two of them in one row
+        if any(cell.strip() for cell in row[width:]):
+            raise self._fault(
+                f"has more cells than the {width} columns of the table. Quote cells that contain "
+                f"{separator!r}, or name every column."
+            )
+        return row[:width] + [""] * (width - len(row))

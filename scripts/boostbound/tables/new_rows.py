@@ -1,0 +1,159 @@
+"""Reads new rows for a fitted model. Each row's features depend on that row alone."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from boostbound.errors import UserError
+from boostbound.tables.cases import read_cases
+from boostbound.tables.cells import Cells, Raw, as_series, cut
+from boostbound.tables.columns import NUMBER, Column, read_like
+from boostbound.tables.encoding import Encoder, category_places, encode, feature_names
+from boostbound.tables.formats.opening import Source, open_sheet, title_of, zeros
+from boostbound.tables.formats.sheet import Sheet
+from boostbound.tables.labels import match_labels
+from boostbound.tables.names import Names, listed
+from boostbound.tables.options import Reading
+from boostbound.tables.quantities import LARGEST
+
+_BATCH_CELLS = 4_000_000  # once encoded
+
+
+class Batch(NamedTuple):
+    X: NDArray[np.float64]
+    values: list[Any]  # of the encoder's columns, before they were encoded
+    kept: pd.DataFrame  # raw cells, under the names that were asked for
+    unreadable: Counter[str]  # cells by column, which were taken as blank
+    unseen: Counter[str]  # cells by column, whose category no training row had
+
+
+class Labelled(NamedTuple):
+    """The new rows that have one of the model's classes."""
+
+    X: NDArray[np.float64]
+    codes: NDArray[np.int16]
+    columns: dict[str, Column]  # the model's columns, and those of the recipes that are present
+    left_out_rows: dict[str, int]
+    unreadable: Counter[str]
+    unseen: Counter[str]
+
+
+def read_rows(
+    source: Source, reading: Reading, encoder: Encoder, keep: Sequence[str] = ()
+) -> Iterator[Batch]:
+    """At least one batch, and a row for every row of the source. No label is needed."""
+    wanted, title = [entry["name"] for entry in encoder], title_of(source)
+    step = max(_BATCH_CELLS // max(len(feature_names(encoder)), 1), 1)
+    with open_sheet(source, reading, wanted, whole=False) as sheet:
+        names = Names(_names(sheet, reading, encoder, title))
+        _check_present(wanted, names, sheet, title)
+        found = {name: names.find(name, title) for name in (*wanted, *keep) if name in names}
+        batches = 0
+        for chunk in sheet.chunks:
+            by_name, rows = dict(zip(names.all, chunk, strict=True)), len(chunk[0])
+            for start in range(0, max(rows, not batches), step):
+                raw = {
+                    name: by_name[found[name]] if name in found else zeros(rows)
+                    for name in {*wanted, *found}
+                }
+                if rows > step:
+                    raw = {
+                        name: cut(each, slice(start, start + step)) for name, each in raw.items()
+                    }
+                yield _batch(raw, reading, encoder, [name for name in keep if name in found])
+                batches += 1
+
+
+def read_labelled(
+    source: Source,
+    reading: Reading,
+    encoder: Encoder,
+    rule: Mapping[str, Any],
+    recipes: Sequence[Mapping[str, Any]] = (),
+) -> Labelled:
+    """`rule` is the training table's `Labels.rule`, and `recipes` are of more of its columns.
+
+    The source is loaded whole. Rows are left out as they are in training.
+    """
+    wanted, title = [entry["name"] for entry in encoder], title_of(source)
+    cases = read_cases(source, reading, [reading.label, *wanted])
+    if _names(cases.sheet, reading, encoder, title) != cases.sheet.names:
+        raise UserError(f"{title} lacks a column. It needs all of them, with the label's.")
+    codes, left_out = match_labels(cases.label, rule)
+    rows = np.flatnonzero(codes >= 0)
+    table = {cells.name: cells.take(rows) for cells in cases.columns}
+    names = Names(table)
+    _check_present(wanted, names, cases.sheet, title)
+
+    def cells_of(name: str) -> Cells:
+        return table[names.find(name, title)] if name in names else Cells(name, zeros(len(rows)))
+
+    tally = _Tally(reading)
+    present = [recipe for recipe in recipes if recipe["name"] in names]
+    columns = {each["name"]: read_like(cells_of(each["name"]), each) for each in present}
+    used = [tally.read(cells_of(entry["name"]), entry) for entry in encoder]
+    X = encode(encoder, [column.values for column in used])
+    columns = {column.name: column for column in used} | columns
+    left_out = cases.left_out | left_out
+    return Labelled(X, codes[rows], columns, left_out, +tally.unreadable, +tally.unseen)
+
+
+def _names(sheet: Sheet, reading: Reading, encoder: Encoder, title: str) -> list[str]:
+    """Without a header, only their number tells whether the label's column is among them."""
+    width, count = encoder[0].get("columns_in_file"), len(sheet.names)
+    numbered = [str(place + 1) for place in range(count)]
+    if reading.header or not width or sheet.is_sparse or sheet.names != numbered or count == width:
+        return sheet.names
+    if count != width - 1:
+        raise UserError(
+            f"{title} has {count} columns. Without a header it needs {width} like the model's "
+            f"table, or {width - 1} without the label."
+        )
+    return [name for name in (*numbered, str(width)) if name != reading.label][:count]
+
+
+def _check_present(wanted: list[str], names: Names, sheet: Sheet, title: str) -> None:
+    missing = [name for name in wanted if name not in names]
+    if missing and not (sheet.is_sparse and all(map(str.isdigit, missing))):
+        raise UserError(
+            f"{title} has no column {listed(missing)}, which the model needs. Its columns are "
+            f"{listed(names.all)}."
+        )
+
+
+class _Tally:
+    """Reads the model's columns, and counts the cells that it can make nothing of."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._decimal = {"decimal": reading.decimal} if reading.decimal else {}
+        self.unreadable, self.unseen = Counter[str](), Counter[str]()
+
+    def read(self, cells: Cells, entry: Mapping[str, Any]) -> Column:
+        column = read_like(cells, {**entry, **self._decimal})
+        if column.kind == NUMBER:
+            blanks = int(cells.counts[cells.numbers.blank].sum())
+            self.unreadable[column.name] = column.blanks - blanks
+        else:
+            places = category_places(entry["categories"] + entry.get("others", []), column.values)
+            self.unseen[column.name] = int(((places < 0) & (column.values != "")).sum())
+        return column
+
+    def values(self, raw: Raw, entry: Mapping[str, Any]) -> Any:
+        if entry["kind"] == NUMBER and isinstance(raw, pd.Series) and raw.dtype.kind in "iuf":
+            numbers = raw.to_numpy(np.float64, na_value=np.nan)
+            if not (abs(numbers) > LARGEST).any():  # nothing to read or to count
+                return numbers
+        return self.read(Cells(entry["name"], raw), entry).values
+
+
+def _batch(raw: dict[str, Raw], reading: Reading, encoder: Encoder, keep: list[str]) -> Batch:
+    tally = _Tally(reading)
+    values = [tally.values(raw[entry["name"]], entry) for entry in encoder]
+    X = encode(encoder, values)
+    kept = {name: as_series(raw[name]).reset_index(drop=True) for name in keep}
+    cells = pd.DataFrame(kept, pd.RangeIndex(len(X)))
+    return Batch(X, values, cells, +tally.unreadable, +tally.unseen)

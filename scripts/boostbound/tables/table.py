@@ -1,0 +1,92 @@
+"""From a file or a DataFrame to labelled rows of settled columns."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boostbound.errors import UserError
+from boostbound.tables.cases import read_cases
+from boostbound.tables.columns import Column, read_columns
+from boostbound.tables.formats.opening import Source, title_of
+from boostbound.tables.labels import NO_LABEL, Labels, read_labels
+from boostbound.tables.names import find_column, folded
+from boostbound.tables.options import Reading
+
+FEWEST_ROWS = 20
+
+
+class Table(NamedTuple):
+    """The labelled rows, in the order of the source."""
+
+    columns: list[Column]  # all but the label
+    label: str
+    labels: Labels
+    given_test: NDArray[np.bool_]  # the rows of the second source, which come last
+    left_out_rows: dict[str, int]  # by reason
+
+    @property
+    def rows(self) -> int:
+        return len(self.labels.codes)
+
+    @property
+    def rows_read(self) -> int:
+        return self.rows + sum(self.left_out_rows.values())
+
+    @property
+    def used(self) -> list[Column]:
+        return [column for column in self.columns if column.is_feature]
+
+    def column(self, name: str, setting: str = "column") -> Column:
+        by_name = {column.name: column for column in self.columns}
+        return by_name[find_column(name, by_name, setting)]
+
+    def testing_last(self, count: int) -> Self:
+        """As if those rows had come in a second file."""
+        if self.rows - count < FEWEST_ROWS:
+            raise UserError(
+                f"test_last: {count:,} of {self.rows:,} labelled rows would leave fewer than "
+                f"{FEWEST_ROWS} to train on."
+            )
+        return self._replace(given_test=np.arange(self.rows) >= self.rows - count)
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "label": self.label,
+            "classes": self.labels.names,
+            "positives": int(self.labels.positive.sum()),
+            "missing_labels": self.left_out_rows.get(NO_LABEL, 0),
+            "left_out_rows": self.left_out_rows,
+            "label_notices": self.labels.notices,
+            "columns": [column.describe() for column in self.columns],
+            "merged": {each.name: each.merged[0] for each in self.columns if each.merged},
+        }
+
+
+def read_table(source: Source, reading: Reading, test: Source | None = None) -> Table:
+    cases, title = read_cases(source, reading, [reading.label], test), title_of(source)
+    text = tuple(name for name in reading.text if folded(name) != folded(cases.label.name))
+    labels, matched = read_labels(
+        cases.label, reading.positive, cases.sheet.is_text, literal=text != reading.text
+    )
+    labelled = matched.codes >= 0
+    given_test = cases.given_test[labelled]
+    if (own := int((~given_test).sum())) < FEWEST_ROWS:
+        raise UserError(f"{title} has {own} labelled rows; it needs {FEWEST_ROWS}.")
+    if test is not None and not given_test.any():
+        raise UserError(f"--test: {title_of(test)} has no labelled rows.")
+
+    cells = cases.columns if labelled.all() else [each.take(labelled) for each in cases.columns]
+    columns = read_columns(cells, replace(reading, text=text), cases.sheet.separator)
+    if not reading.header:  # to tell whether a new file has the label's column
+        for column in columns:
+            column.how["columns_in_file"] = len(cases.sheet.names)
+    table = Table(columns, cases.label.name, labels, given_test, cases.left_out | matched.left_out)
+    if not table.used:
+        reasons = "; ".join(f"{column.name!r} is {column.note}" for column in columns[:10])
+        raise UserError(
+            f"{title} has no column to learn from: {reasons or 'there is only the label'}. "
+            "--text takes a column as categories."
+        )
+    return table
