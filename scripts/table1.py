@@ -17,4 +17,4 @@ def main(job: Job) -> None:
     markdown.write_text(text, encoding="utf-8")
     # The series names itself, and the page has no room for the experiment as well.
     cells, caption = cells.drop(columns="Experiment"), caption.removeprefix("Table 1. ")
-    latex.write_text(text_tables.latex(cells, caption, names=1, compact=True), encoding="utf-8")
+    latex.write_text(text_tables.latex(cells, caption), encoding="utf-8")

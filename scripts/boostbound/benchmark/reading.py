@@ -167,5 +167,5 @@ def markdown(table: pd.DataFrame, method: Mapping[str, Any]) -> str:
 
 def latex(table: pd.DataFrame, method: Mapping[str, Any]) -> str:
     """To `\\input`. It needs no package."""
-    parts = [text_tables.latex(t.cells, t.caption, names=1, compact=True) for t in _tables(table)]
+    parts = [text_tables.latex(t.cells, t.caption) for t in _tables(table)]
     return "\n".join(parts + [f"{text_tables.latex_text(n)}\n" for n in notes(table, method)])

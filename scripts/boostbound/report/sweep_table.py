@@ -10,14 +10,11 @@ from boostbound.config import axes
 from boostbound.experiments.results import Results, valued
 from boostbound.promise.wording import rounded_up
 from boostbound.report import bound_names
-from boostbound.report.text_tables import latex_text, markdown, markdown_text
+from boostbound.report.text_tables import latex, markdown, markdown_text
 
 _MOST_POINTS, _SIDE_BY_SIDE = 20, 5  # so many fit across a page
 _ERRORS = {"train_error": "Training error", "test_error": "Test error"}
 _PARTIAL = "*"
-_OPENING = r"""\begin{table}[htbp]
-\centering\footnotesize\setlength{\tabcolsep}{5pt}
-"""
 
 
 def _cell(values: pd.Series, fits: int, is_bound: bool) -> str:
@@ -85,21 +82,9 @@ def as_markdown(results: Results) -> str:
 
 
 def as_latex(results: Results) -> str:
-    """It needs no package."""
+    """A sweep with many points becomes several tables, each of which repeats the rows' names."""
     return "\n".join(
-        _float(caption, cells.iloc[:, [0, *range(first, cells.shape[1])][: _SIDE_BY_SIDE + 1]])
+        latex(cells[[cells.columns[0], *cells.columns[first : first + _SIDE_BY_SIDE]]], caption)
         for caption, cells in _tables(results)
         for first in range(1, cells.shape[1], _SIDE_BY_SIDE)
     )
-
-
-def _float(caption: str, cells: pd.DataFrame) -> str:
-    header, *rows = [
-        r"\raggedright\hangindent=1em " + " & ".join(map(latex_text, row)).replace(" ± ", r"$\pm$")
-        for row in [cells.columns, *cells.to_numpy()]
-    ]
-    numbers = cells.shape[1] - 1
-    names = rf"p{{{min(0.55, 0.97 - 0.143 * numbers):.2f}\linewidth}}"
-    lines = [rf"\begin{{tabular}}{{{names}{'r' * numbers}}}", r"\hline", rf"{header} \\ \hline"]
-    lines += [*(rf"{row} \\" for row in rows), r"\hline", r"\end{tabular}"]
-    return _OPENING + "\n".join([*lines, rf"\caption{{{latex_text(caption)}}}", "\\end{table}\n"])

@@ -8,6 +8,7 @@ _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasci
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
 _LATEX |= {"†": r"$^\dagger$"}
 _LATEX |= {character: f"\\{character}" for character in "&%$#_{}"}
+_LONGEST_UNWRAPPED_NAME = 24  # in characters, which take about the width that longer names wrap to
 
 
 def latex_text(text: str) -> str:
@@ -24,17 +25,21 @@ def markdown(table: pd.DataFrame) -> str:
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
 
-def latex(table: pd.DataFrame, caption: str, names: int = 2, compact: bool = False) -> str:
-    """The first `names` columns are text. A `compact` one is small, with two-line headings."""
-    headings = [latex_text(heading) for heading in table.columns]
-    if compact:
-        broken = (r"\\{}".join(each.rsplit(" ", 1)) for each in headings[names:])
-        headings[names:] = [rf"\shortstack[r]{{{each}}}" for each in broken]
-    cells = [headings, *(map(latex_text, row) for row in table.to_numpy())]
-    header, *rows = [" & ".join(row) + r" \\" for row in cells]
-    opening = r"\scriptsize\setlength{\tabcolsep}{3pt}" * compact
-    opening += rf"\begin{{tabular}}{{{'l' * names}{'r' * (table.shape[1] - names)}}}"
-    lines = [r"\begin{table}", r"\centering", opening, r"\hline", header, r"\hline", *rows]
+def latex(table: pd.DataFrame, caption: str) -> str:
+    """A table that needs no package. Its first column names the rows, and the rest are numbers.
+
+    To fit the page, long names wrap, and a heading's last word goes on a line of its own.
+    """
+    corner, *headings = map(latex_text, table.columns)
+    stacked = (r"\\{}".join(heading.rsplit(" ", 1)) for heading in headings)
+    header = " & ".join([corner, *(rf"\shortstack[r]{{{each}}}" for each in stacked)])
+    lines = [r"\begin{table}[htbp]", r"\centering\scriptsize\setlength{\tabcolsep}{3pt}"]
+    lines += [rf"\begin{{tabular}}{{l{'r' * len(headings)}}}", r"\hline", rf"{header} \\ \hline"]
+    for name, *numbers in table.to_numpy():
+        cells = [latex_text(name), *(latex_text(each.replace(" ± ", "±")) for each in numbers)]
+        if len(name) > _LONGEST_UNWRAPPED_NAME:
+            cells[0] = rf"\parbox[t]{{0.28\linewidth}}{{\raggedright\hangindent=1em {cells[0]}}}"
+        lines.append(" & ".join(cells) + r" \\")
     lines += [r"\hline", r"\end{tabular}", rf"\caption{{{latex_text(caption)}}}", r"\end{table}"]
     return "\n".join(lines) + "\n"
 
