@@ -17,6 +17,8 @@ STAGES = {
     "prepare": "Reading tables",
     "rank": "Ranking features",
     "train": "Training",
+    "fit_model": "Fitting the model",
+    "fit_folds": "Trying fewer rows and columns",
     "bounds": "Computing bounds",
     "figure": "Drawing",
     "paper_figure": "Drawing",
