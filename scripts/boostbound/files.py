@@ -31,7 +31,7 @@ def read_json(path: Path) -> Any:
 
 
 def read_note(path: Path) -> dict[str, Any]:
-    """One of our own notes on what is current. A lost or damaged one says nothing."""
+    """Reads one of our own JSON records, such as a receipt. A lost or damaged one is empty."""
     try:
         return dict(read_json(path))
     except (OSError, ValueError, TypeError):

@@ -18,8 +18,9 @@ from typing import Any, NamedTuple
 from boostbound.errors import UserError
 from boostbound.files import digest, file_digest
 
-_open: list[Path] = []  # the `plugins/` of each `importable` that is in force
-_imported: dict[Path, dict[Path, bytes]] = {}  # the one that modules last came from, as it was
+# A "home" is a `plugins/` folder.
+_open: list[Path] = []  # the home of each `importable` block that is running
+_imported: dict[Path, dict[Path, bytes]] = {}  # the home last imported from, with its sources then
 
 
 @contextmanager
@@ -41,7 +42,7 @@ def importable(folder: Path = Path()) -> Iterator[None]:
 
 
 def _forget_outdated(home: Path) -> None:
-    """One process may meet several folders, or one whose files are being edited."""
+    """Unloads the plugins' modules if they came from another folder, or their files were edited."""
     if _imported != (now := {home: _sources(home)}):
         for old in filter(_imported.get, _imported):
             for name in [name for name in list(sys.modules) if _is_from(old, name)]:
@@ -61,7 +62,7 @@ def _home() -> Path:
 
 
 def _sources(home: Path) -> dict[Path, bytes]:
-    """Hidden files, and others with a further dot in their path, cannot be imported."""
+    """The files that can be imported, which rules out any with a second dot in its path."""
     files = (file for file in sorted(home.rglob("*.py")) if file.is_file())
     return {f: f.read_bytes() for f in files if str(f.relative_to(home)).count(".") == 1}
 
@@ -105,7 +106,7 @@ class Plugin(NamedTuple):
         return self.file.relative_to(self.home.parent).as_posix()
 
     def digest(self) -> str:
-        """Of its file, the packages around that, and the other plugin files that those import."""
+        """A hash of the plugin's file, its packages, and the plugin files that those import."""
         sources, used = _sources(self.home), set[Path]()
         named = {_module(self.home, self.file)}
 
@@ -117,7 +118,7 @@ class Plugin(NamedTuple):
             for file in new:
                 package = ".".join(file.relative_to(self.home).parent.parts)
                 for name in _outline(sources[file]).imports:
-                    with suppress(ImportError):  # which it will raise again when it is run
+                    with suppress(ImportError):  # a bad import is reported when the plugin runs
                         named.add(resolve_name(name, package))
         return digest({_module(self.home, file): file_digest(file) for file in used})
 
@@ -157,13 +158,13 @@ def _places(top: str) -> list[Path]:
 
 
 def find(name: str) -> Plugin | None:
-    """By a plain name, or as module.Name, for which an installed module comes first."""
+    """The plugin called Name or module.Name. An installed module of that name comes first."""
     home, (module, _, attribute) = _home(), name.rpartition(".")
     sources = _sources(home)
     if module:
-        files = [
-            f for f in sources if _module(home, f) == module and not _is_shadowed(home, module)
-        ]
+        files = [file for file in sources if _module(home, file) == module]
+        if files and _is_shadowed(home, module):
+            return None
     else:
         files = [file for file in sources if attribute in _outline(sources[file]).defines]
     found = [Plugin(name, home, file) for file in files]
@@ -174,7 +175,7 @@ def find(name: str) -> Plugin | None:
 
 
 def require(name: str, kind: str, built_in: Collection[str] = ()) -> Plugin:
-    """`built_in` are the other names that would do, for the message."""
+    """Like `find`, but refuses an unknown name. The message also suggests the `built_in` names."""
     if found := find(name):
         return found
     home = _home()
@@ -190,13 +191,13 @@ def require(name: str, kind: str, built_in: Collection[str] = ()) -> Plugin:
 
 
 def refuse_namesake(name: str) -> None:
-    """For a built-in name, which a plugin of the same name would silently lose to."""
+    """Refuses a plugin that has this built-in name, as it would silently go unused."""
     if found := find(name):
         raise UserError(f"{name} is built in, and also defined in {found.place}. Rename yours.")
 
 
 def check_unchanged(digests: Mapping[str, str]) -> None:
-    """A result must not pass for that of the plugins as they were when it was planned."""
+    """Refuses a plugin edited since planning, whose result would be stored as the old code's."""
     for name, planned in digests.items():
         if not (found := find(name)) or found.digest() != planned:
             raise UserError(f"The plugin {name} changed during the run. Run it again.")
@@ -205,6 +206,6 @@ def check_unchanged(digests: Mapping[str, str]) -> None:
 def installed_digest(import_path: str) -> str | None:
     """A hash of the installed package behind a name."""
     top = import_path.partition(".")[0]
-    places = [] if top == "sklearn" else _places(top)  # whose version is in every key
+    places = [] if top == "sklearn" else _places(top)  # its version is in every key already
     files = [file for place in places for file in place.rglob("*.py")]
     return digest(sorted(map(file_digest, files or filter(Path.is_file, places))))

@@ -26,7 +26,7 @@ PACKAGES = {
     "sklearn": ["numpy", "scikit-learn", "scipy"],
 }
 
-# Every cluster job does this again, and a pattern is many times faster than a syntax tree.
+# Every job scans its imports again, and a pattern is many times faster than a syntax tree.
 _IMPORT = re.compile(r"(?m)^ *(?:import (\w+)|from ([\w.]+) import (\([^)]*\)|.*))")
 _ASSET = re.compile(r'with_name\("([\w.-]+)"\)')
 
@@ -66,7 +66,7 @@ def sources(script: str, also: Sequence[str] = (), without: Collection[str] = ()
 
 @cache
 def version(package: str, pinned: bool = False) -> str:
-    """The one that is installed, or the one that jobs get under conda."""
+    """The installed version of a package or, if `pinned`, the one that jobs get under conda."""
     if not pinned:
         return metadata.version(package)
     pins = (WORKFLOW / "envs" / "jobs.yaml").read_text()
@@ -76,7 +76,7 @@ def version(package: str, pinned: bool = False) -> str:
 def fingerprint(
     script: str, also: Sequence[str] = (), without: Sequence[str] = (), pinned: bool = False
 ) -> dict[str, Any]:
-    """It changes when the code behind a script does. A job takes it again, from `of`."""
+    """Identifies a script's code. `of` keeps the arguments, so that a job can compute it again."""
     files = [_read(path) for path in sources(script, also, without)]
     packages = sorted({package for *_, imported in files for package in imported})
     return {

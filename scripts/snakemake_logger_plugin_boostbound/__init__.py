@@ -12,7 +12,7 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-STAGES = {
+STAGES = {  # by rule; if several rules are running, the bar names the first of them
     "download": "Downloading",
     "prepare": "Reading tables",
     "rank": "Ranking features",
@@ -24,7 +24,8 @@ STAGES = {
     "paper_figure": "Drawing",
     "write_report": "Writing the report",
 }
-_UNSEEN_SECONDS, _BAR_WIDTH, _SECONDS_BETWEEN_LINES = 2.0, 24, 10
+_GUESSED_SECONDS = 2.0  # for a job of a rule that has finished none yet
+_BAR_WIDTH, _SECONDS_BETWEEN_LINES = 24, 10
 
 
 class Progress:
@@ -58,9 +59,9 @@ class Progress:
         if not spent or self.done == self.total:
             return text
         # Jobs that a download added were never counted by rule. Most of them train.
-        unlisted = max(0, self.total - self.done - (+self.waiting).total())
-        left = (+self.waiting + Counter(train=unlisted)).items()
-        work = sum(n * fmean(self.seconds[rule] or [_UNSEEN_SECONDS]) for rule, n in left)
+        listed = Counter({rule: n for rule, n in self.waiting.items() if n > 0})
+        left = listed + Counter(train=max(0, self.total - self.done - listed.total()))
+        work = sum(n * fmean(self.seconds[rule] or [_GUESSED_SECONDS]) for rule, n in left.items())
         spent += sum(now - start for _, start in self.running.values())
         minutes, seconds = divmod(round(work * (now - self.began) / spent), 60)
         return f"{text}. {self.stage}, about {minutes}:{seconds:02} left"
@@ -78,7 +79,7 @@ class LogHandler(LogHandlerBase):
         event, text = getattr(record, "event", None), record.getMessage()
         self._progress.note(event, record)
         self._is_remote |= hasattr(record, "nodes")
-        if event == LogEvent.WORKFLOW_STARTED:  # a listing or a dry run is asked for its words
+        if event == LogEvent.WORKFLOW_STARTED:  # a listing or a dry run keeps Snakemake's output
             self._is_quiet = not (self.common_settings.dryrun or self.common_settings.verbose)
         if text.startswith("Assuming unrestricted"):
             return
@@ -96,14 +97,14 @@ class LogHandler(LogHandlerBase):
     def _is_worth_showing(self, record: Any, text: str) -> bool:
         if text.startswith("Complete log"):
             return self._has_failed
-        if record.levelno >= logging.WARNING:  # but a failed job has given its cause itself
+        if record.levelno >= logging.WARNING:  # a failed job has already printed its own cause
             return not self._has_failed and not text.startswith("RuleException")
         return hasattr(record, "is_finding") or text.startswith("Nothing to be done")
 
     def _failure(self, record: Any) -> None:
         self._has_failed = True
         logs = [Path(each.removesuffix(" (send to storage)")).absolute() for each in record.log]
-        if self._is_remote:  # where its own words did not reach this terminal
+        if self._is_remote:  # the job's message did not reach this terminal, so quote its log
             for log in filter(Path.is_file, logs[:1]):
                 self._say("\n".join(log.read_text("utf-8", "replace").splitlines()[1:][-20:]))
         where = f"See {', '.join(map(str, logs))}"
@@ -124,4 +125,5 @@ class LogHandler(LogHandlerBase):
 
     def _say(self, text: str) -> None:
         if text and text != "None":
-            print("\033[K" * sys.stderr.isatty() + text, file=sys.stderr, flush=True)
+            erase_bar = "\033[K" if sys.stderr.isatty() else ""
+            print(erase_bar + text, file=sys.stderr, flush=True)

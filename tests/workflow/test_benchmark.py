@@ -222,11 +222,12 @@ def test_two_series_are_never_averaged_together():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on the PATH")
-def test_the_latex_compiles(tmp_path):
+def test_the_latex_compiles_and_fits_the_page(tmp_path):
     (tmp_path / "table.tex").write_text(reading.latex(*joined()), "utf-8")
     paper = r"\documentclass{article}\begin{document}\input{table}\end{document}"
     (tmp_path / "paper.tex").write_text(paper)
     subprocess.run(["pdflatex", "-interaction=batchmode", "paper"], cwd=tmp_path, check=True)
+    assert b"Overfull" not in (tmp_path / "paper.log").read_bytes()
 
 
 @pytest.mark.parametrize(

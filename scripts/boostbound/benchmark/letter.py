@@ -8,7 +8,7 @@ import pandas as pd
 from boostbound.benchmark.published import LETTER, SMALL_MARGIN
 from boostbound.bounds.binomial import interval
 from boostbound.promise.wording import rounded_down, rounded_up
-from boostbound.report.rendering import Table, filled_columns
+from boostbound.report.rendering import Table
 
 CLAIM = "The test error goes on falling after the training error is zero."
 RULE = (
@@ -17,7 +17,7 @@ RULE = (
     "wholly below the earlier. It fails if the intervals rule out a fall by a tenth. Otherwise, "
     "or if no round before the last is without a training mistake, it is inconclusive."
 )
-_NEGLIGIBLE = 0.1  # of the earlier error
+_NEGLIGIBLE = 0.1  # a fall by less than this share of the earlier error does not count
 
 
 class Finding(NamedTuple):
@@ -57,9 +57,9 @@ def stages(curves: pd.DataFrame, margins: pd.DataFrame, beside_published: bool) 
     }
     rows = []
     for measure, name in measures.items():
-        rows.append([name, "ours" * beside_published, *ours[measure].map("{:.1%}".format)])
+        rows.append([name, "ours", *ours[measure].map("{:.1%}".format)])
         if beside_published:
             theirs = (f"{getattr(LETTER[t], measure):.1f}%" for t in ours.index)
             rows.append([name, "published", *theirs])
     cells = pd.DataFrame(rows, columns=["Rounds", "Whose", *(f"{t:,}" for t in ours.index)])
-    return Table(filled_columns(cells), names=1 + beside_published)
+    return Table(cells, names=2) if beside_published else Table(cells.drop(columns="Whose"))

@@ -42,7 +42,7 @@ def render_page(method: Mapping[str, Any], inputs: Mapping[str, list[Path]]) -> 
         [_TEMPLATE],
         title="Boosting and its bounds on the field's data",
         sections={anchor: heading for anchor, heading, is_there in sections if is_there},
-        missing=method["missing"] and reading.missing_note(method),
+        missing=reading.missing_note(method) if method["missing"] else "",
         findings=list(_findings(table)),
         held_out=reading.with_held_out(table),
         alone=alone,
@@ -52,18 +52,18 @@ def render_page(method: Mapping[str, Any], inputs: Mapping[str, list[Path]]) -> 
         claim=letter.CLAIM,
         rule=letter.RULE,
         paper=MARGIN_PAPER,
-        notes=list(reading.notes(table, {**method, "missing": []})),
+        notes=list(reading.notes(table, {**method, "missing": []})),  # that note is at the top
         version=method["version"],
     )
 
 
 def _findings(table: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    def lower(ours: pd.DataFrame, theirs: pd.DataFrame) -> str:
+    def where_lower(ours: pd.DataFrame, theirs: pd.DataFrame) -> str:
         lead = (theirs["value"] - ours["value"]).dropna()
         return f"on {(lead > 0).sum()} of {counted(len(lead), 'data set')}" if len(lead) else ""
 
     auto, stumps = (reading.pick(table, learner, HELD_OUT) for learner in ("auto", "stump"))
-    if where := lower(auto, stumps):
+    if where := where_lower(auto, stumps):
         yield "With held-out rows", f"Auto's promise is below that of boosted stumps {where}."
     card = reading.pick(table, "scorecard", SHORT_CODE)
     published = reading.pick(table, PUBLISHED_ROW)
@@ -71,11 +71,11 @@ def _findings(table: pd.DataFrame) -> Iterator[tuple[str, str]]:
         "that of rounded stumps": reading.pick(table, "stump", SHORT_CODE),
         "the published one": published,
     }
-    parts = [f"below {name} {at}" for name, rows in rivals.items() if (at := lower(card, rows))]
-    unlike = published.loc[published.index.intersection(card.index), "note"].count()
-    if parts:
-        caveat = f" On {unlike}, the published features or splits differ from ours." * bool(unlike)
-        sentence = f"The scorecard's bound is {', and '.join(parts)}.{caveat}"
+    wins = {name: where_lower(card, rows) for name, rows in rivals.items()}
+    if parts := [f"below {name} {where}" for name, where in wins.items() if where]:
+        sentence = f"The scorecard's bound is {', and '.join(parts)}."
+        if unlike := published.loc[published.index.intersection(card.index), "note"].count():
+            sentence += f" On {unlike}, the published features or splits differ from ours."
         yield "From the training rows alone", sentence
 
 

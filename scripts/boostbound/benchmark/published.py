@@ -16,7 +16,7 @@ class Published(NamedTuple):
     source: str
     test_error: float
     certificate: float | None = None
-    difference: str = ""  # of its rows or features from ours
+    difference: str = ""  # how the source's rows or features differ from ours
 
 
 _OTHER_SPLIT = "trains on 80% of the rows, where we keep the standard split"

@@ -23,7 +23,7 @@ def pick(table: pd.DataFrame, learner: str, bound: str | None = None) -> pd.Data
 
 
 def _cells(rows: pd.DataFrame, column: str) -> pd.Series:
-    """In percent. A bound is rounded up, and a mean that lacks some splits says so."""
+    """A column as text, in percent. A bound is rounded up, and a mean of some splits says so."""
 
     def cell(row: Any) -> str:
         mean, spread = row[column], row[f"{column}_sd"]
@@ -34,14 +34,16 @@ def _cells(rows: pd.DataFrame, column: str) -> pd.Series:
         text = rounded_up(mean).removesuffix("%") if column == "value" else f"{100 * mean:.1f}"
         text += "" if pd.isna(spread) else f" ± {100 * spread:.1f}"
         valued, splits = row["splits_with_value"], row["splits"]
-        return text + f" ({valued:.0f} of {splits:.0f})" * int(valued < splits)
+        return f"{text} ({valued:.0f} of {splits:.0f})" if valued < splits else text
 
     return pd.Series([cell(row) for _, row in rows.iterrows()], rows.index, object)
 
 
 def _names(table: pd.DataFrame) -> pd.Series:
-    marks = table.groupby("dataset", sort=False)["dependence"].agg(lambda c: c.fillna("").max())
-    return pd.Series({name: title(name) + "*" * bool(why) for name, why in marks.items()})
+    """Each data set's title, with a star where its rows are known not to be independent."""
+    starred = set(table.loc[table["dependence"].fillna("") != "", "dataset"])
+    names = table["dataset"].unique()
+    return pd.Series({name: title(name) + ("*" if name in starred else "") for name in names})
 
 
 def _by_dataset(table: pd.DataFrame, columns: Mapping[str, pd.Series], caption: str) -> Table:
@@ -49,7 +51,7 @@ def _by_dataset(table: pd.DataFrame, columns: Mapping[str, pd.Series], caption: 
     return Table(filled_columns(cells), caption)
 
 
-def _pairs(models: Mapping[str, pd.DataFrame]) -> dict[str, pd.Series]:
+def _errors_and_bounds(models: Mapping[str, pd.DataFrame]) -> dict[str, pd.Series]:
     return {
         f"{name} {heading}": _cells(rows, column)
         for name, rows in models.items()
@@ -68,7 +70,7 @@ def with_held_out(table: pd.DataFrame) -> Table:
         "With held-out rows: the test error in percent, and the held-out bound (Clopper and "
         "Pearson 1934) from the same rows. Auto's bound is its promise."
     )
-    return _by_dataset(table, columns | _pairs(models), caption)
+    return _by_dataset(table, columns | _errors_and_bounds(models), caption)
 
 
 def without_held_out(table: pd.DataFrame) -> Table:
@@ -82,8 +84,8 @@ def without_held_out(table: pd.DataFrame) -> Table:
         "error of the model that it is for. Ours are short-code bounds (Langford 2005). That for "
         "stumps is for a rounded copy, and is blank where there are too few rows for its code."
     )
-    certified = pd.concat(models.values()).index
-    return _by_dataset(table[table["dataset"].isin(certified)], _pairs(models), caption)
+    certified = table[table["dataset"].isin(pd.concat(models.values()).index)]
+    return _by_dataset(certified, _errors_and_bounds(models), caption)
 
 
 def every_bound(table: pd.DataFrame) -> Iterator[Table]:
@@ -96,7 +98,7 @@ def every_bound(table: pd.DataFrame) -> Iterator[Table]:
             continue
         for start in range(0, len(datasets), _ABREAST):
             shown = datasets[start : start + _ABREAST]
-            cells = _bounds_down(rows.loc[shown])[shown].fillna("").rename(columns=names)
+            cells = _row_per_bound(rows.loc[shown])[shown].fillna("").rename(columns=names)
             caption = (
                 f"Every bound that applies with the learner {learner}, in percent, below the test "
                 "error of the model that it is for. At 100 or more a bound is vacuous. A dagger "
@@ -105,15 +107,16 @@ def every_bound(table: pd.DataFrame) -> Iterator[Table]:
             yield Table(cells.reset_index(names="Bound"), caption)
 
 
-def _bounds_down(rows: pd.DataFrame) -> pd.DataFrame:
+def _row_per_bound(rows: pd.DataFrame) -> pd.DataFrame:
     lines = {}
     for model, own in rows.groupby("model"):
+        # A data set's test error is taken from the bound that has a value on the most splits.
         fullest = own.sort_values("splits_with_value", ascending=False, kind="stable")
         errors = _cells(fullest[~fullest.index.duplicated()], "test_error")
         lines[f"Test error of the {model} model"] = errors
         for bound, each in own.groupby("bound", sort=False):
-            name = bound_names.label(bound) + "†" * bound_names.needs_held_out(bound)
-            lines[name] = _cells(each, "value")
+            dagger = "†" if bound_names.needs_held_out(bound) else ""
+            lines[bound_names.label(bound) + dagger] = _cells(each, "value")
     return pd.DataFrame(lines).T
 
 
@@ -127,20 +130,19 @@ def notes(table: pd.DataFrame, method: Mapping[str, Any]) -> Iterator[str]:
     )
     marked = table.dropna(subset="dependence").query("dependence != ''").drop_duplicates("dataset")
     known = [f"{title(row.dataset)} {row.dependence}" for row in marked.itertuples()]
+    star = (
+        " A star marks where that is known not to hold, so that the bounds promise nothing "
+        f"about new rows: {'; '.join(known)}."
+    )
     yield (
         "Rows are taken as independent draws from one source, as in the literature, and repeated "
-        "rows are kept."
-    ) + (
-        f" A star marks where that is known not to hold, so that the bounds promise nothing "
-        f"about new rows: {'; '.join(known)}."
-    ) * bool(known)
+        f"rows are kept.{star if known else ''}"
+    )
     published = table[table["learner"] == PUBLISHED_ROW].fillna({"note": ""})
     for source, rows in published[published["value"].notna()].groupby("source"):
         other = [f"on {title(r.dataset)} it {r.note}" for r in rows.itertuples() if r.note]
-        yield (
-            f"The published bounds are for self-certified votes of stumps, from {source}."
-            + f" Some are only a guide: {'; '.join(other)}." * bool(other)
-        )
+        caveat = f" Some are only a guide: {'; '.join(other)}." if other else ""
+        yield f"The published bounds are for self-certified votes of stumps, from {source}.{caveat}"
     for row in published[published["value"].isna()].itertuples():
         yield (
             f"The published test error on {title(row.dataset)} is {100 * row.test_error:.1f}%, "
@@ -166,6 +168,5 @@ def markdown(table: pd.DataFrame, method: Mapping[str, Any]) -> str:
 
 
 def latex(table: pd.DataFrame, method: Mapping[str, Any]) -> str:
-    """To `\\input`. It needs no package."""
     parts = [text_tables.latex(t.cells, t.caption) for t in _tables(table)]
     return "\n".join(parts + [f"{text_tables.latex_text(n)}\n" for n in notes(table, method)])

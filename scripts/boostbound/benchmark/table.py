@@ -22,7 +22,7 @@ _NO_BOUNDS = [*PAPER_CURVES, bound_names.ALIAS]
 def benchmark_table(
     fits: list[pd.DataFrame], bounds: list[pd.DataFrame], method: Mapping[str, Any]
 ) -> pd.DataFrame:
-    """From the tables of several experiments, in the order of `method["datasets"]`."""
+    """Joins the tables of several experiments, in the order of `method["datasets"]`."""
     keys, fitted = ["dataset", "learner", "repeat"], pd.concat(fits)
     if len(twice := fitted[fitted.duplicated(keys)]):
         raise UserError(
@@ -34,10 +34,11 @@ def benchmark_table(
     every = every[~every["bound"].isin(_NO_BOUNDS)].merge(fitted[[*keys, "test_size"]])
     rows = []
     for dataset in method["datasets"]:
-        own, is_usual = every[every["dataset"] == dataset], dataset in method["usual"]
+        own, dependence = every[every["dataset"] == dataset], ""
         found = [_over_splits(each) for _, each in own.groupby(["learner", "bound"], sort=False)]
-        found += _published(dataset) if found and is_usual else []
-        dependence = DEPENDENCE.get(dataset, "") if is_usual else ""
+        if found and dataset in method["usual"]:  # it is the very data that the literature uses
+            found += _published(dataset)
+            dependence = DEPENDENCE.get(dataset, "")
         rows += [row | {"dataset": dataset, "dependence": dependence} for row in found]
     counts = dict.fromkeys(["train_rows", "test_rows", "splits", "splits_with_value"], "Int64")
     return pd.DataFrame(rows, columns=_COLUMNS).astype(counts)
@@ -64,7 +65,7 @@ def _published(dataset: str) -> Iterator[dict[str, Any]]:
     if figures := PUBLISHED.get(dataset):
         yield {
             "learner": PUBLISHED_ROW,
-            "value": figures.certificate and round(figures.certificate / 100, 4),
+            "value": round(figures.certificate / 100, 4) if figures.certificate else None,
             "test_error": round(figures.test_error / 100, 4),
             "source": figures.source,
             "note": figures.difference,

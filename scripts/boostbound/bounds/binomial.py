@@ -33,7 +33,7 @@ def interval(count: int, n: int) -> tuple[float, float]:
 
 
 def occam(mistakes: int, m: int, bits: float, delta: float) -> float:
-    """For a model that a prefix code, fixed in advance, writes in `bits` bits."""
+    """The bound for a model that a prefix code, fixed in advance, writes in `bits` bits."""
     check_counts(mistakes, m)
     return kl_inverse(mistakes / m, (bits * math.log(2) + log_inverse(delta)) / m)
 

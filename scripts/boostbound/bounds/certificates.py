@@ -36,22 +36,22 @@ class Certificate:
     label: str
     source: str
     needs: Sequence[str]  # parts of the evidence
-    formula: Callable[[Evidence, float], float]  # pays for all that it tunes on the sample
+    formula: Callable[[Evidence, float], float]  # it must pay for whatever it tunes on the sample
     conditions: Sequence[Callable[[Evidence], None]] = (two_classes,)  # each raises DoesNotApply
     verified: bool = True  # false for a user's own, whose value is then never `certified`
 
     def model(self, fit: Evidence) -> str:
-        """Which model it is for."""
+        """Whether the bound is for the fitted model, or for its rounded copy."""
         is_fitted = isinstance(fit.coded, Coded) and fit.coded.is_the_fitted_model
         return "rounded" if "coded" in self.needs and not is_fitted else "fitted"
 
     def counts_every_row(self, fit: Evidence) -> bool:
-        """As a promise must. The others need independent rows, so they take one of each group."""
+        """Whether the bound is for all rows, as a promise must be, or for one of each group."""
         is_held_out = self.formula in (_test_set, _best) and isinstance(fit.held_out, HeldOut)
         return is_held_out or fit.largest_group == 1
 
     def obstacle(self, fit: Evidence) -> str:
-        """Why it cannot apply, whatever the errors are."""
+        """Why the bound cannot apply, whatever the errors are. It is empty if the bound can."""
         try:
             for condition in self.conditions:
                 condition(fit)
@@ -61,7 +61,7 @@ class Certificate:
         return next((part.reason for part in parts if isinstance(part, Missing)), "")
 
     def apply(self, fit: Evidence, delta: float) -> Result:
-        log_inverse(delta)
+        log_inverse(delta)  # refuses a bad delta, even where the bound does not apply
         try:
             if obstacle := self.obstacle(fit):
                 raise DoesNotApply(obstacle)
@@ -80,11 +80,8 @@ def _selection_cost(fit: Evidence) -> float:
     return growth.log_choose(fit.training.features_offered, fit.training.features_chosen)
 
 
-def _after_selection(fit: Evidence, delta: float) -> float:
-    return _after_paying(_selection_cost(fit), delta)
-
-
-def _after_paying(cost: float, delta: float) -> float:
+def _delta_left(delta: float, cost: float) -> float:
+    """Each choice's share of delta, in a union bound over exp(cost) choices."""
     reduced = delta * math.exp(-cost)
     if reduced < 1e-300:  # too small for a float
         raise DoesNotApply("there were too many ways to select or encode the features")
@@ -95,14 +92,15 @@ def margin_by_rho(fit: Evidence, delta: float) -> list[float]:
     """The margin bound at each rho of the grid. They hold together."""
     two_classes(fit)
     m, grid = fit.training.rows, fit.training.rho
-    log_growth, share = growth.of_base(m, fit.base), _after_selection(fit, delta) / len(grid)
+    log_growth = growth.of_base(m, fit.base)
+    share = _delta_left(delta, _selection_cost(fit)) / len(grid)
     pairs = zip(fit.training.margin_loss, grid, strict=True)
     return [margins.margin(loss, m, log_growth, rho, share) for loss, rho in pairs]
 
 
 def _margin_uniform(fit: Evidence, delta: float) -> float:
     m, least = fit.training.rows, fit.training.min_margin
-    log_growth, delta = growth.of_base(m, fit.base), _after_selection(fit, delta)
+    log_growth, delta = growth.of_base(m, fit.base), _delta_left(delta, _selection_cost(fit))
     pairs = list(zip(fit.training.margin_loss, fit.training.rho, strict=True))
     if least > 0:
         pairs.append((fit.training.mistakes / m, least))
@@ -118,7 +116,8 @@ def _on_whole_vote(formula: Callable[..., float], fit: Evidence, delta: float) -
         size = fit.rounds
         vote = partial(growth.of_vote, rounds=size, base=partial(growth.of_base, base=fit.base))
     m, cost = fit.training.rows, _selection_cost(fit)
-    vote(m)  # the condition is on m, though some formulas look only at larger samples
+    vote(m)  # raises if m is too small, which a formula that asks only for 2m rows would miss
+    # These shares of delta sum to delta over all sizes, which pays for the choice of the size.
     return formula(fit.training.mistakes, m, lambda n: vote(n) + cost, delta / (size * (size + 1)))
 
 
@@ -131,16 +130,17 @@ def best_rounding(fit: Evidence, delta: float) -> tuple[float, int]:
     )
 
 
-def _finite(fit: Evidence, delta: float) -> tuple[int, float]:
+def _rounding_and_delta(fit: Evidence, delta: float) -> tuple[int, float]:
     """Which rounded model `occam` is for, and what is left of delta.
 
     Bounds over a finite class hold for all its votes at once, so taking that one costs nothing.
     """
-    return best_rounding(fit, delta)[1], _after_paying(fit.finite.bits_spent * math.log(2), delta)
+    return best_rounding(fit, delta)[1], _delta_left(delta, fit.finite.bits_spent * math.log(2))
 
 
 def _at_best_margin(formula: Callable[..., float], fit: Evidence, delta: float) -> float:
-    (place, delta), values = _finite(fit, delta), []
+    place, delta = _rounding_and_delta(fit, delta)
+    values = []
     for share, rho in zip(fit.finite.margin_shares[place], MARGIN_GRID, strict=True):
         with suppress(DoesNotApply):
             values.append(formula(share, fit.coded.rows, fit.finite.voters, rho, delta))
@@ -150,7 +150,7 @@ def _at_best_margin(formula: Callable[..., float], fit: Evidence, delta: float) 
 
 
 def _breiman(fit: Evidence, delta: float) -> float:
-    place, delta = _finite(fit, delta)
+    place, delta = _rounding_and_delta(fit, delta)
     return votes.breiman(fit.coded.rows, fit.finite.voters, fit.finite.least_margin[place], delta)
 
 
@@ -280,17 +280,12 @@ _ENTRIES = [
         _dirichlet,
     ),
     Certificate(
-        "best",
-        "The one to quote",
-        "One of the others, by a rule fixed beforehand",
-        (),
-        _best,
-        (),
+        "best", "The one to quote", "One of the others, by a rule fixed beforehand", (), _best, ()
     ),
 ]
 CERTIFICATES = {each.name: each for each in _ENTRIES}
 
 
 def certificates(fit: Evidence, delta: float, names: Iterable[str] = CERTIFICATES) -> list[Result]:
-    """Each holds with probability 1 - delta on its own."""
+    """The named bounds, each of which holds with probability 1 - delta on its own."""
     return [CERTIFICATES[name].apply(fit, delta) for name in names]

@@ -4,8 +4,8 @@ import math
 
 from boostbound.model.evidence import DoesNotApply
 
-FALSE_ALARM = 1e-4  # the level of each check that can tie a table's rows together
-PERIOD_ALARM = 0.01  # the level of the check whether the error differs between periods
+FALSE_ALARM = 1e-4  # the chance that a check for groups finds some among independent rows
+PERIOD_ALARM = 0.01  # the chance of finding that the error differs by period when it does not
 
 
 def log_inverse(delta: float) -> float:

@@ -22,7 +22,7 @@ def of_stumps(n: int, features: int) -> float:
 
 
 def of_trees(n: int, features: int, depth: int) -> float:
-    if depth > 500:
+    if depth > 500:  # far beyond any sample, and 2 ** depth would soon overflow a float
         raise DoesNotApply(f"trees of depth {depth} can label any sample")
     leaves = 2 ** int(depth)
     return (leaves - 1) * math.log(features * (n + 1)) + leaves * math.log(2)
@@ -33,7 +33,7 @@ def of_base(n: int, base: BaseClass | Missing) -> float:
         return of_stumps(n, base.features)
     if base.depth:
         return of_trees(n, base.features, base.depth)
-    return from_vc_dimension(n, base.vc_dimension) + math.log(2) * base.needs_negation
+    return from_vc_dimension(n, base.vc_dimension) + (math.log(2) if base.needs_negation else 0)
 
 
 def of_vote(n: int, rounds: int, base: LogGrowth) -> float:

@@ -17,12 +17,12 @@ _LARGEST_STAKE = 0.999  # so that no single group can take all the wealth
 class HeldOutRows(NamedTuple):
     """How some held-out rows depend on each other. By default they are independent."""
 
-    groups: Array | None = None  # each row's, by number
+    groups: Array | None = None  # the number of each row's group
     largest: int = 1  # the most rows that a group can have
-    periods: Array | None = None  # each row's, if a limit must hold in any one coming period
+    periods: Array | None = None  # each row's period, if a limit must hold in any coming one
 
     def upper_limit(self, bad: Flags, among: Flags, delta: float) -> float:
-        """On the true share of `bad` rows, of those that `among` flags."""
+        """An upper limit on the true share of `bad` rows among the rows that `among` flags."""
         if not among.any():
             return 1.0
         limit = grouped_limit(self.counts(bad, among), self.largest, delta)
@@ -39,13 +39,14 @@ class HeldOutRows(NamedTuple):
             return [[1, 0, int(np.count_nonzero(among)) - hits], [1, 1, hits]]
         groups = self.groups[among]
         rows, hits_by_group = np.bincount(groups), np.bincount(groups, bad[among]).astype(np.int64)
+        # Both counts are packed into one integer, which `divmod` takes apart again.
         kinds = (rows * (self.largest + 1) + hits_by_group)[rows > 0]
         distinct, repeats = np.unique(kinds, return_counts=True)
         return np.column_stack([*np.divmod(distinct, self.largest + 1), repeats]).tolist()
 
 
 def grouped_limit(counts: Sequence[Sequence[int]], largest: int, delta: float) -> float:
-    """On the share of bad rows among all the rows of independent groups of at most `largest` rows.
+    """An upper limit on the share of bad rows, from independent groups of at most `largest` rows.
 
     `counts` are as `HeldOutRows.counts` gives them. The limit is the highest share that a bettor
     fails to refute (Waudby-Smith and Ramdas 2024). docs/certificates.md has the formula.
@@ -69,16 +70,16 @@ def grouped_limit(counts: Sequence[Sequence[int]], largest: int, delta: float) -
 
     low, high = float(bad @ repeats / (rows @ repeats)), 1.0
     while high - low > 1e-6:
-        grid = np.linspace(low, high, 17)
+        grid = np.linspace(low, high, 17)  # like a bisection, but with 16 parts at a time
         standing = np.flatnonzero(~is_refuted(grid[1:-1])).max(initial=-1) + 1
         low, high = grid[standing], grid[standing + 1]
     return float(high)
 
 
 def rank_of_worst(periods: int, delta: float) -> int:
-    """Which of so many periods, counted from the worst, the next exceeds with a chance of delta.
+    """The rank, from the worst, of the period that the next exceeds with a chance of at most delta.
 
-    It is 0 where they are too few.
+    It is 0 where there are too few periods.
     """
     return math.floor((periods + 1) * delta + 1e-9)
 

@@ -16,7 +16,7 @@ _WITHHELD = Missing("it is about the rounded model")
 
 
 class OwnBound:
-    """A function of the evidence and delta, or a class whose instances are called so."""
+    """Wraps a function of the evidence and delta, or a class whose instances are such functions."""
 
     def __init__(self, name: str) -> None:
         if name in (*CERTIFICATES, *PAPER_CURVES):
@@ -25,11 +25,13 @@ class OwnBound:
         found = self._plugin.load()
         with self._plugin.running():
             self._function = found() if isinstance(found, type) else found
-        self._on_fitted = Certificate(name, name, self._plugin.place, (), self._value, (), False)
+        self._on_fitted = Certificate(
+            name, name, self._plugin.place, (), self._value, conditions=(), verified=False
+        )
         self._on_rounded = replace(self._on_fitted, needs=("coded",))
 
     def apply(self, fit: Evidence, delta: float) -> Result:
-        """It is taken to be for the rounded model if it cannot do without that model's parts."""
+        """The bound counts as one for the rounded model if it needs that model's evidence."""
         if isinstance(fit.training, Missing):  # there is no model
             return replace(self._on_fitted, needs=("training",)).apply(fit, delta)
         if isinstance(fit.coded, Missing):
@@ -37,8 +39,8 @@ class OwnBound:
         result = self._on_fitted.apply(replace(fit, coded=_WITHHELD, finite=_WITHHELD), delta)
         if math.isnan(result.value):
             rounded = self._on_rounded.apply(_with_one_rounding(fit, delta), delta)
-            is_news = not math.isnan(rounded.value) or rounded.reason != result.reason
-            return rounded if is_news else result
+            if not math.isnan(rounded.value) or rounded.reason != result.reason:
+                return rounded
         return result
 
     def _value(self, fit: Evidence, delta: float) -> float:
@@ -49,19 +51,18 @@ class OwnBound:
                 obstacle = reason
             else:
                 value = value.item() if getattr(value, "shape", None) == () else value
-                if isinstance(value, bool) or not (
-                    isinstance(value, Real) and float(value) > -math.inf
-                ):
+                is_number = isinstance(value, Real) and not isinstance(value, bool)
+                if not (is_number and float(value) > -math.inf):  # NaN fails this as well
                     raise UserError(
                         f"it returned {value!r:.60}, which is no number. Where its theorem gives "
                         "none, raise boostbound.DoesNotApply."
                     )
                 return float(value)
-        raise obstacle
+        raise obstacle  # out here, as `running` would report it as a fault of the plugin
 
 
 def _with_one_rounding(fit: Evidence, delta: float) -> Evidence:
-    """Only the model that `occam` is for, so that the bound is set beside the right errors."""
+    """Keeps only the model that `occam` is for, so that the bound is beside the right errors."""
     place = best_rounding(fit, delta)[1]
 
     def narrowed(part: Any) -> Any:

@@ -12,7 +12,7 @@ from boostbound.model.evidence import MARGIN_GRID, Coded, Finite, Missing
 from boostbound.model.vote import Array, Flags, Floats, Stump
 
 RESERVED_ROWS = 256
-WIDTHS = range(2, 9)
+WIDTHS = range(2, 9)  # the bits in a rounded weight
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class RoundedVote:
 def code_stumps(
     stumps: list[Stump], steps: Floats, X: Array, positive: Flags, bits_spent: float, seed: int
 ) -> tuple[tuple[Coded, Finite] | tuple[Missing, Missing], list[RoundedVote]]:
-    """`bits_spent` pay for what was learnt from these rows before the fit."""
+    """The evidence and its rounded models. `bits_spent` pay for what was learnt before the fit."""
     if len(X) <= RESERVED_ROWS:
         return (Missing(f"it needs more than {RESERVED_ROWS} rows"),) * 2, []
     reserved, rows = reserved_rows(len(X), seed), len(X) - RESERVED_ROWS
@@ -53,12 +53,12 @@ def code_stumps(
 
 
 def _columns(X: Array, features: Sequence[int]) -> Array:
-    """In the precision in which trees compare values."""
+    """The features' columns in float32, the precision in which trees compare values."""
     return np.array([X[:, feature] for feature in features], np.float32)
 
 
 def tallies(models: list[RoundedVote], X: Array) -> list[Floats]:
-    """The models share their splits, so each column is converted once for all."""
+    """Each model's vote on each row. The models share columns, so each is converted only once."""
     used = sorted({feature for model in models for feature in model.features})
     columns = dict(zip(used, _columns(X, used), strict=True))
     found: list[Array] = []
@@ -108,7 +108,7 @@ def _nearest(grid: Array, ordered: Array, threshold: float) -> float:
     exact = np.float64(threshold)
     above = int(np.searchsorted(grid, exact, "right"))
     neighbours = [grid[above - 1] if above else np.float32(-np.inf), *grid[above : above + 1]]
-    # Searching with a float32 spares a conversion of the whole column.
+    # The threshold is rounded down to a float32, which spares converting the whole column.
     limit = np.float32(exact)
     limit = limit if limit <= exact else np.nextafter(limit, np.float32(-np.inf))
     ranks = np.searchsorted(ordered, np.array([limit, *neighbours], np.float32), "right")
@@ -125,9 +125,9 @@ def _quantise(
     }
     floor = math.floor(constant * scale)
     count = len(kept)
-    which = math.log2(math.comb(grid_size, count))
-    zigzag = 2 * floor + 1 if floor >= 0 else -2 * floor
-    bits = which + count * width + _elias(count + 1) + _elias(width - 1) + _elias(zigzag)
+    split_bits = math.log2(math.comb(grid_size, count))
+    zigzag = 2 * floor + 1 if floor >= 0 else -2 * floor  # the intercept as a positive integer
+    bits = split_bits + count * width + _elias(count + 1) + _elias(width - 1) + _elias(zigzag)
     features, thresholds = [split[0] for split in kept], [split[1] for split in kept]
     return RoundedVote(features, thresholds, list(kept.values()), floor + 0.5, bits)
 

@@ -9,7 +9,7 @@ from scipy.special import gammaln, logsumexp
 from boostbound.bounds.conditions import check_counts, log_inverse
 from boostbound.bounds.growth import LogGrowth, log_choose
 
-GHOST_FACTOR = 4
+GHOST_FACTOR = 4  # the proof's imagined second sample has so many times m rows
 
 
 def freund_schapire(mistakes: int, m: int, growth: LogGrowth, delta: float) -> float:
@@ -41,13 +41,13 @@ def hypergeometric(mistakes: int, m: int, growth: LogGrowth, delta: float) -> fl
     def is_unlikely(errors: int) -> bool:
         return _log_tail(mistakes, m, errors, ghost) <= log_allowed
 
-    # One more error than the candidates hold cannot be drawn at all.
+    # If no count in this range is unlikely, the search gives the next, which is impossible.
     fewest = mistakes + bisect_left(range(mistakes, mistakes + ghost + 1), True, key=is_unlikely)
     return max(1, fewest - 1 - mistakes) / ghost
 
 
 def _log_tail(mistakes: int, m: int, errors: int, ghost: int) -> float:
-    """The chance that the m rows hold at most `mistakes` of `errors` spread over m + ghost."""
+    """The log of the chance that m rows hold at most `mistakes` of `errors` in m + ghost rows."""
     inside = np.arange(max(0, errors - ghost), mistakes + 1)
     outside = errors - inside
     ways = gammaln(m + 1) - gammaln(inside + 1) - gammaln(m - inside + 1)

@@ -16,12 +16,12 @@ from boostbound.bounds.binomial import kl_inverse
 from boostbound.bounds.conditions import log_inverse
 from boostbound.model.evidence import DoesNotApply
 
-_CONCENTRATIONS = 2.0 ** np.arange(0, 26, 0.25)
+_CONCENTRATIONS = 2.0 ** np.arange(0, 26, 0.25)  # how tightly a Dirichlet gathers at the weights
 
 
 def schapire(share: float, m: int, voters: int, rho: float, delta: float) -> float:
-    """The explicit form in the proof of their Theorem 1, at the best number of sampled voters."""
-    # Past the first the last term exceeds 1, and past the second the middle one has vanished.
+    """Schapire et al. 1998, as in the proof of Theorem 1, at the best number of sampled voters."""
+    # More voters cannot help once the square root exceeds 1, or the exponential is below e^-40.
     drawn = np.arange(1.0, min(2 * m / math.log(voters), 320 / rho**2) + 2)
     cost = drawn * math.log(voters) + np.log(drawn * (drawn + 1) ** 2) + log_inverse(delta)
     return share + float((2 * np.exp(-drawn * rho**2 / 8) + np.sqrt(cost / (2 * m))).min())
@@ -38,7 +38,7 @@ def breiman(m: int, voters: int, least_margin: float, delta: float) -> float:
 
 
 def gao_zhou(share: float, m: int, voters: int, rho: float, delta: float) -> float:
-    """The next margin above `rho` is their k-th, and the bound only falls as that grows."""
+    """Gao and Zhou's bound, with `rho` for the k-th margin. That is safe, as `rho` is smaller."""
     if rho <= math.sqrt(8 / voters) or share >= 1:
         raise DoesNotApply(f"it needs a margin above {math.sqrt(8 / voters):.2g}")
     size = math.log(voters)
@@ -56,6 +56,7 @@ def c_bound(gibbs: float, tandem: float, n: int, divergence: float, delta: float
 
 @cache
 def _log_xi(n: int) -> float:
+    """The log of Germain et al.'s xi(n), the exact constant that 2 sqrt(n) is a bound on."""
     k = np.arange(n + 1)
     ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
     return float(logsumexp(ways + xlogy(k, k / n) + xlogy(n - k, 1 - k / n)))
@@ -69,7 +70,7 @@ def dirichlet(
     delta: float,
     concentrations: Any = _CONCENTRATIONS,
 ) -> float:
-    """At the best of `rhos`, which is paid for, and of `concentrations`, which is free."""
+    """The least bound over `rhos` and `concentrations`. Only the choice of rho costs anything."""
     if not len(weights):
         raise DoesNotApply("no voter has any weight")
     total = np.asarray(concentrations, float)
@@ -80,7 +81,7 @@ def dirichlet(
     budget = (np.maximum(divergence, 0) + cost) / n
     slack = np.exp(-np.outer(np.square(rhos), total + 1) / 8)
     loss = np.minimum(1, np.array(shares)[:, None] + slack)
-    # Any choice is valid, so a quick approximation of the inverse makes it.
+    # Every pair gives a valid bound, so a quick approximation of `kl_inverse` may pick the best.
     rough = loss + np.sqrt(2 * loss * (1 - loss) * budget) + budget + slack
     place = np.unravel_index(rough.argmin(), rough.shape)
     return kl_inverse(float(loss[place]), float(budget[place[1]])) + float(slack[place])

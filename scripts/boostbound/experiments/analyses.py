@@ -9,9 +9,9 @@ from scipy.special import bdtrc
 from boostbound.bounds import PAPER_CURVES
 from boostbound.bounds.binomial import interval
 from boostbound.config.axes import written
-from boostbound.experiments.tables import SERIES, point_keys
+from boostbound.experiments.tables import point_keys
 
-TEST_LEVEL = 0.01
+TEST_LEVEL = 0.01  # of the binomial test that a bound is violated in at most delta of the draws
 
 
 def coverage_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def coverage_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.Data
 
 
 def informative_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
-    """For each bound, where along the sweep it beats the constant answer for good."""
+    """For each bound, where along the sweep it beats the constant answer."""
     axis = settings["sweep"]
     keys = [key for key in point_keys(bounds) if key != axis] + ["bound"]
     certificates = bounds[~bounds["bound"].isin(PAPER_CURVES)]
@@ -46,30 +46,13 @@ def informative_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.D
         if axis in ("m", "d"):
             from_here_on = beats[::-1].cummin()
             row["informative_from"] = from_here_on[from_here_on].index.min()
-        else:  # along which a bound may as well get worse
+        else:  # along any other axis a bound may get worse again, so every point is listed
             row["informative_at"] = "; ".join(map(written, beats[beats].index))
         row |= {f"last_{axis}": means.index[-1], **means.iloc[-1]}
         last = drawn[drawn[axis] == means.index[-1]]
         rows.append(row | {"reason": (last if len(last) else group)["reason"].iloc[-1]})
     table = pd.DataFrame(rows)
     return table.astype({"informative_from": "Int64"}) if "informative_from" in table else table
-
-
-def confidence(fits: pd.DataFrame, bounds: pd.DataFrame, bound: str) -> dict[str, int]:
-    """The counts behind the paper's experimental confidence, for the fits of one series.
-
-    As in the paper, a fit for which the curve is not a number counts as a violation.
-    """
-    curve = fits[fits["status"] == "ok"].merge(
-        bounds.loc[bounds["bound"] == bound, [*SERIES, "repeat", "value"]], how="left"
-    )
-    return {
-        "fits": len(curve),
-        "unfitted": len(fits) - len(curve),
-        "violations": int((~(curve["test_error"] <= curve["value"])).sum()),
-        "undefined": int(curve["value"].isna().sum()),
-        "vacuous": int((curve["value"] >= 1).sum()),
-    }
 
 
 TABLES = {"coverage": coverage_table, "informative": informative_table}

@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 
 from boostbound.model.evidence import Evidence
 
-# A block may have more measures than were asked for. These columns of theirs would show in a table.
-_SHOWN = {
+# A stored block may have more measures than were asked for. Their columns must not reach a table.
+_COLUMNS_OF = {
     "certificates": ["auc"],
     "true_error": ["true_error", "rounded_true_error"],
     "loss": ["log_loss_by_round"],
@@ -29,7 +29,7 @@ def write_block(path: Path, records: list[dict[str, Any]]) -> None:
 
 def read_blocks(paths: Sequence[Path], settings: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Every record, with the labels of its block. The store knows no names, only contents."""
-    unasked = {n for key, names in _SHOWN.items() if key not in settings["measures"] for n in names}
+    unasked = {n for key in _COLUMNS_OF.keys() - settings["measures"] for n in _COLUMNS_OF[key]}
     for path, label in zip(paths, settings["labels"], strict=True):
         block = pq.ParquetFile(path)
         columns = [name for name in block.schema_arrow.names if name not in unasked]

@@ -24,7 +24,10 @@ def read_table(path: Path) -> pd.DataFrame:
 
 
 def _as_configured(cells: pd.Series) -> pd.Series:
-    """A setting's values, to the last digit. The parser would also take `true` for a boolean."""
+    """A setting's exact values, without the apostrophe that `write_csv` puts before a formula.
+
+    They are read as text, because pandas would lose last digits and make `true` a boolean.
+    """
     for kind in (int, float):
         with suppress(ValueError):
             return cells.map(kind)
@@ -58,24 +61,23 @@ class Results:
     @cached_property
     def points(self) -> list[Any]:
         """The values along the sweep."""
-        swept = self.tables["curves"]["round"] if self.sweep == "rounds" else None
-        return sorted(set(self.tables["fits"][self.sweep] if swept is None else swept))
+        table, column = ("curves", "round") if self.sweep == "rounds" else ("fits", self.sweep)
+        return sorted(set(self.tables[table][column]))
 
     def point(self, value: Any) -> str:
         return axes.point(self.sweep, value)
 
     def labelled_series(self) -> list[tuple[str, Mapping[str, Any]]]:
+        """Each series' settings, with a label that names only those in which the series differ."""
         series = self.settings["series"]
         keys = [key for key in point_keys(series[0]) if key in series[0]]
         varying = [key for key in keys if len({values[key] for values in series}) > 1]
-        if len(varying) > 1 and {"dataset", "d"} <= set(varying) and self._d_follows_dataset():
-            varying.remove("d")
+        if {"dataset", "d"} <= set(varying):
+            d_of = {values["dataset"]: values["d"] for values in series}
+            if all(values["d"] == d_of[values["dataset"]] for values in series):
+                varying.remove("d")  # the data set's name already tells it
         shown = varying or [key for key in keys if key != "learning_rate"]
         return [(", ".join(_name(key, values[key]) for key in shown), values) for values in series]
-
-    def _d_follows_dataset(self) -> bool:
-        pairs = {(values["dataset"], values["d"]) for values in self.settings["series"]}
-        return len(pairs) == len(dict(pairs))
 
 
 def by_role(roles: Mapping[str, Any], tables: list[Path]) -> dict[str, Results]:

@@ -21,9 +21,9 @@ from boostbound.errors import UserError
 from boostbound.files import file_digest, read_note
 from boostbound.jobs import receipts
 
+# An input of the cheap rules. If Snakemake's records are lost, it is made anew and they rerun.
 HISTORY = Path(".snakemake", "metadata", "boostbound-history")
-"""An input of every cheap rule. If Snakemake's records are lost, it is the newest file."""
-_LONG_AGO = (1e9, 1e9)
+_LONG_AGO = (1e9, 1e9)  # access and modification times in 2001
 
 
 def review(rules: Iterable[Any], is_planned: Callable[[str], bool]) -> None:
@@ -33,12 +33,15 @@ def review(rules: Iterable[Any], is_planned: Callable[[str], bool]) -> None:
     hashed = cache(file_digest)
     for rule in rules:
         for wildcards, outputs, logs in _jobs_with_files(rule):
+            is_stored = "key" in wildcards
             if theirs := _foreign(outputs, logs):
-                foreign += theirs if "key" not in wildcards or is_planned(wildcards["key"]) else []
-            elif outputs and "key" not in wildcards:
+                if not is_stored or is_planned(wildcards["key"]):
+                    foreign += theirs
+            elif outputs and not is_stored:
                 mark = read_note(receipts.mark_path(outputs[0]))
-                now = {name: Path(name).is_file() and hashed(Path(name)) for name in mark}
-                outdated += filter(Path.exists, outputs) if not mark or mark != now else []
+                now = {name: hashed(Path(name)) for name in mark if Path(name).is_file()}
+                if not mark or mark != now:
+                    outdated += filter(Path.exists, outputs)
     if foreign:
         raise UserError(
             "These files are not boostbound's, and a job would replace them:\n"
@@ -61,13 +64,14 @@ def _jobs_with_files(rule: Any) -> Iterator[tuple[dict[str, str], list[Path], li
     places = [(each, "") for each in outputs + logs] + [(f, receipts.SUFFIX) for f in outputs[:1]]
     found = {}
     for pattern, suffix in places:
+        # Each wildcard becomes a NUL, which survives the escaping, and then a star.
         anything = glob.escape(pattern.apply_wildcards(defaultdict(lambda: "\0", _="")))
         for path in glob.glob(anything.replace("\0", "*") + suffix):  # noqa: PTH207
             if match := pattern.regex().match(path.removesuffix(suffix)):
                 found[frozenset(match.groupdict().items())] = match.groupdict()
     for wildcards in found.values():
-        paths = [[Path(f.apply_wildcards(wildcards)) for f in each] for each in (outputs, logs)]
-        yield wildcards, paths[0], paths[1]
+        made, logged = ([Path(f.apply_wildcards(wildcards)) for f in fs] for fs in (outputs, logs))
+        yield wildcards, made, logged
 
 
 def _foreign(outputs: list[Path], logs: list[Path]) -> list[Path]:
@@ -94,11 +98,13 @@ def is_locked(folder: Path = Path()) -> bool:
 
 
 def remove_scratch(settings: Settings) -> None:
-    """What `files.written_whole` leaves when it is killed."""
+    """Deletes the scratch files that `files.written_whole` leaves behind when it is killed."""
+    if is_locked():  # a running job may still be writing to one
+        return
     places = [(Path(settings.results), "**/"), (receipts.NOTES, "*/"), (Path(), "")]
     files = (file for dataset in settings.datasets.values() for file in dataset.files)
     places += {(Path(file["path"]).parent, "") for file in files if file["urls"]}
-    for folder, below in [] if is_locked() else places:
+    for folder, below in places:
         for path in folder.glob(f"{below}.partial-*"):
             if re.fullmatch(r"\.partial-[0-9a-f]{32}(\.\w+)?", path.name):
                 path.unlink(missing_ok=True)

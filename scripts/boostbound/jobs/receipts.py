@@ -31,13 +31,13 @@ def vouched(first_output: Path) -> dict[str, str]:
 
 
 def is_damaged(path: Path) -> bool:
-    """Whether we wrote it, and it has changed since."""
+    """Whether we wrote the file, and it has changed since."""
     written = vouched(path).get(path.name)
     return bool(written) and path.is_file() and written != file_digest(path)
 
 
 def mark_path(first_output: Path) -> Path:
-    """It holds the hashes of the files that the job last read and wrote, by their paths."""
+    """Where a job's mark is kept: the hashes of the files that it last read and wrote, by path."""
     return NOTES / "marks" / f"{digest(str(first_output))}.json"
 
 

@@ -40,7 +40,7 @@ class Job:
 def run(work: Callable[[Job], None]) -> None:
     """Decorates a script's function, and runs it as the job that Snakemake describes.
 
-    Under `script:` it does so in a global, and under `shell:` on the command line.
+    Snakemake describes it in a global under `script:`, and on the command line under `shell:`.
     """
     gc.freeze()
     gc.enable()
@@ -81,7 +81,7 @@ def _from_arguments() -> tuple[dict[str, Any], dict[str, list[Path]], Any, str]:
 
 
 def _check(job: Job, planned: dict[str, Any]) -> None:
-    """A result must not pass for that of other code, or of other inputs, than made it."""
+    """Refuses to run if the code, the libraries or the inputs are not those that were planned."""
     actual = fingerprint(*planned["of"])
     if actual["code"] != planned["code"]:
         raise UserError("The code changed while the workflow was running. Run it again.")
@@ -102,19 +102,14 @@ def _write_outputs(job: Job, params: dict[str, Any], work: Callable[[Job], None]
         work(replace(job, outputs=scratch))
         if not scratch:
             return
-        # Before the outputs appear, so that none is ever without its receipt.
+        # The receipt is written before the outputs appear, so that none is ever without one.
         hashes = dict(zip(job.outputs, map(file_digest, scratch), strict=True))
-        facts = {key: params["code"][key] for key in ("code", "versions")}
-        facts |= {"settings": job.settings}
-        stored = params.get("stored")
+        code, stored = params["code"], params.get("stored")
+        facts = {"code": code["code"], "versions": code["versions"], "settings": job.settings}
         receipts.write_receipt(job.outputs[0], (stored or {"key": digest(facts)}) | facts, hashes)
         if not stored:
+            # An input from the store needs no hash, as its name says what it holds.
             read = (path for paths in job.inputs.values() for path in paths)
-            hashes |= {path: file_digest(path) for path in read if not _is_stored(path)}
+            hashes |= {p: file_digest(p) for p in read if p.parent.parent.name != "store"}
             mark = {str(path): hashed for path, hashed in hashes.items()}
             write_json(receipts.mark_path(job.outputs[0]), mark)
-
-
-def _is_stored(path: Path) -> bool:
-    """Its name then says what it holds."""
-    return path.parent.parent.name == "store"

@@ -31,8 +31,8 @@ class BaseClass:
     features: int
     depth: int = 0
     vc_dimension: int = 0
-    linear: bool = False  # so a column's scale and fill value do not change it
-    needs_negation: bool = False  # voters may be flipped, and it is not closed under that
+    linear: bool = False  # if so, a column's scale and fill value do not change the class
+    needs_negation: bool = False  # a voter may be negated, and the class lacks the negations
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Training:
 
     rows: int
     mistakes: int
-    min_margin: float  # the least in size
+    min_margin: float  # the least absolute value of any margin
     rho: list[float]
     margin_loss: list[float]  # at each rho
     distinct_stumps: int
@@ -51,21 +51,21 @@ class Training:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """`rows` are independent, so where rows come in groups they are one of each."""
+    """`rows` and `mistakes` count independent rows: one of each group, where there are groups."""
 
     rows: int
     mistakes: int
-    groups: list[list[int]]  # all the rows: so many in a group, so many wrong, so many such groups
+    groups: list[list[int]]  # counts every row, as [rows in a group, its mistakes, such groups]
 
 
 @dataclass(frozen=True)
 class Posterior:
     """The vote as a distribution over its voters, on the held-out rows."""
 
-    gibbs_loss: float
-    tandem_loss: float
+    gibbs_loss: float  # the chance that a voter drawn by weight errs
+    tandem_loss: float  # the chance that two such voters both err
     divergence: float  # from the uniform prior
-    weights: list[float]  # of the voters that have any; they sum to 1
+    weights: list[float]  # the voters' nonzero weights, which sum to 1
     margin_shares: list[float]  # of the rows, at or below each margin of MARGIN_GRID
 
 
@@ -102,7 +102,7 @@ class Evidence:
     finite: Finite | Missing = _UNMEASURED
     held_out: HeldOut | Missing = _UNMEASURED
     posterior: Posterior | Missing = _UNMEASURED
-    largest_group: int = 1  # above 1, all parts but `held_out.groups` are of one row of each group
+    largest_group: int = 1  # above 1, only `held_out.groups` counts more than a row of each group
 
     @classmethod
     def none(cls, reason: str) -> Self:

@@ -6,19 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from boostbound.paper.replicates import (
-    beside_curve,
-    mean_of,
-    mean_of_shares,
-    outwards,
-    shares,
-    t_radius,
-)
+from boostbound.paper import replicates
+from boostbound.paper.replicates import Mean, mean_of, mean_of_shares, outwards, shares, t_radius
 
 HOLDS, FAILS, INCONCLUSIVE, NOT_TESTED = "holds", "fails", "inconclusive", "not tested"
 VACUOUS = "holds, but vacuous"
-NEGLIGIBLE_CHANGE = 0.02
-# The article's figure is from one test set. On 2,400 rows that alone is worth 1.3 points.
+NEGLIGIBLE_CHANGE = 0.02  # in the gap
+# The article's accuracy is from one test set of 2,400 rows, so it is itself ± 1.3 points.
 ARTICLE_ACCURACY, ABOUT = 0.87, 0.02
 FEWEST_REPLICATES, FEWEST_ROUNDS = 3, 100
 
@@ -58,7 +52,8 @@ def rounds_do_not_matter(curves: pd.DataFrame) -> Finding:
     if (count := int(last["fits"])) < FEWEST_REPLICATES:
         return _too_few(count)
     radius = t_radius(curves["gap_change_sd"], count, comparisons=len(curves) - 1)
-    change = [worst["gap_change"] + side * radius[worst.name] for side in (0, -1, 1)]
+    largest, reach = worst["gap_change"], radius[worst.name]
+    change = Mean(largest, largest - reach, largest + reach)
     text = (
         f"the gap is {curves['gap'].iloc[0]:.3f} at T = 1 and changes most at "
         f"T = {worst['round']}, by {_signed(*change)}; "
@@ -67,7 +62,7 @@ def rounds_do_not_matter(curves: pd.DataFrame) -> Finding:
     size = curves["gap_change"].abs()
     holds = (size + radius).max() < NEGLIGIBLE_CHANGE
     fails = (size - radius).max() > NEGLIGIBLE_CHANGE
-    return Finding(_verdict(holds, fails), text, change[0], change[1], change[2], count)
+    return Finding(_verdict(holds, fails), text, *change, count)
 
 
 def gap_falls_with_m(fits: pd.DataFrame) -> Finding:
@@ -76,8 +71,8 @@ def gap_falls_with_m(fits: pd.DataFrame) -> Finding:
     if len(m) < 2:
         return Finding(INCONCLUSIVE, "it takes two values of m that are at least d")
     scaled, half = gaps / np.sqrt(np.log(m) / m), len(m) // 2
-    parts = {"small": scaled.iloc[:, :half], "large": scaled.iloc[:, -half:]}
-    halves = pd.DataFrame({name: part.mean(axis=1) for name, part in parts.items()}).dropna()
+    smaller, larger = scaled.iloc[:, :half].mean(axis=1), scaled.iloc[:, -half:].mean(axis=1)
+    halves = pd.DataFrame({"small": smaller, "large": larger}).dropna()
     if len(halves) < FEWEST_REPLICATES:
         return _too_few(len(halves))
     small, change = mean_of(halves["small"]), mean_of(halves["large"] - halves["small"])
@@ -110,7 +105,8 @@ def gap_rises_then_falls(fits: pd.DataFrame) -> Finding:
         text += f", then falls by {_signed(*fall)}"
     # Equation 2 peaks at d = m, so a grid that ends before that cannot refute a fall.
     never_falls = most < NEGLIGIBLE_CHANGE and d[-2] > fits["m"].iloc[0]
-    holds, fails = False, never_falls or max(r.high for r in rises.values()) < NEGLIGIBLE_CHANGE
+    never_rises = max(each.high for each in rises.values()) < NEGLIGIBLE_CHANGE
+    holds, fails = False, never_falls or never_rises
     # The same threshold as for failing, or a tiny fall would hold at one seed and fail at the next.
     if min(rise.low, fall.low) > NEGLIGIBLE_CHANGE:
         up = (gaps[peak] - gaps[first]) / (peak - first)
@@ -120,8 +116,8 @@ def gap_rises_then_falls(fits: pd.DataFrame) -> Finding:
 
 
 def curve_holds(fits: pd.DataFrame, bounds: pd.DataFrame, bound: str, delta: float) -> Finding:
-    """`fits` have weights. A theorem is tried only where it applies, the paper's curve anywhere."""
-    judged = beside_curve(fits, bounds, bound)
+    """`fits` must be `weighted`. Fits without a value count only against the paper's own curve."""
+    judged = replicates.beside_curve(fits, bounds, bound)
     counts = {"without a value": judged["value"].isna().sum(), "unfitted": len(fits) - len(judged)}
     if judged["value"].isna().all():
         return Finding(NOT_TESTED, "no fit has a value for this curve")
@@ -131,7 +127,8 @@ def curve_holds(fits: pd.DataFrame, bounds: pd.DataFrame, bound: str, delta: flo
     held, vacuous = mean_of_shares(below), mean_of_shares(shares(judged, judged["value"] >= 1))
     low, high = outwards(held.low, held.high, 3)
     text = f"{held.estimate:.1%} ({low:.1%} to {high:.1%}) are below it"
-    text += f"; it is vacuous for {vacuous.estimate:.1%}" * bool(vacuous.estimate)
+    if vacuous.estimate:
+        text += f"; it is vacuous for {vacuous.estimate:.1%}"
     text += "".join(f"; {n:,} of {len(fits):,} fits {what}" for what, n in counts.items() if n)
     verdict = _verdict(held.low >= 1 - delta, held.high < 1 - delta)
     if vacuous.low > 0.5 and held.estimate >= 1 - delta:
@@ -140,7 +137,7 @@ def curve_holds(fits: pd.DataFrame, bounds: pd.DataFrame, bound: str, delta: flo
 
 
 def reaches_accuracy(curves: pd.DataFrame, target: float = ARTICLE_ACCURACY) -> Finding:
-    """Accuracy climbs through every figure below its best, so a match somewhere shows nothing."""
+    """Only the last round can confirm it, as accuracy passes every lower value on its way up."""
     if curves.empty:
         return Finding(NOT_TESTED, "no model could be fitted")
     if (count := int(curves["fits"].min())) < FEWEST_REPLICATES:

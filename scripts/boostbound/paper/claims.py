@@ -1,7 +1,7 @@
 """The claims of the paper and of the exponential-loss article, each with a computed verdict."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ CITATIONS = {
     "article": "“AdaBoost - Boosting Algorithm (Continued)”, an article whose author, date and "
     "address we do not know",
 }
-Test = Callable[[Results], Iterator[tuple[str, Finding]]]
+Test = Callable[[Results], Iterator[tuple[str, Finding]]]  # yields each series' label and finding
 
 
 class Claim(NamedTuple):
@@ -123,12 +123,12 @@ def _claims(delta: float) -> Iterator[Claim]:
 def _overall(findings: list[tuple[str, str, Finding]]) -> Finding:
     if not findings:
         return Finding(tests.NOT_TESTED, "its replications did not run")
-    table = pd.DataFrame([(name, each.verdict) for name, _, each in findings], columns=["in", "is"])
+    found = pd.Series([each.verdict for *_, each in findings], [name for name, *_ in findings])
     tallies = [
-        f"{name}: " + ", ".join(f"{v} in {n} of {len(g)}" for v, n in g.value_counts().items())
-        for name, g in table.groupby("in", sort=False)["is"]
+        f"{name}: " + ", ".join(f"{v} in {n} of {len(own)}" for v, n in own.value_counts().items())
+        for name, own in found.groupby(level=0, sort=False)
     ]
-    verdicts = set(table["is"]) - {tests.NOT_TESTED} or {tests.NOT_TESTED}
+    verdicts = (set(found) - {tests.NOT_TESTED}) or {tests.NOT_TESTED}
     if len(verdicts) == 1:
         verdict = verdicts.pop()
     elif tests.FAILS in verdicts:
@@ -139,8 +139,7 @@ def _overall(findings: list[tuple[str, str, Finding]]) -> Finding:
     return Finding(verdict, "; ".join(tallies))
 
 
-def _coverage(results: Results) -> str:
-    """What a replicate of this experiment is, and so what its intervals cover."""
+def _what_replicates_are(results: Results) -> str:
     if results.settings["tables"]:
         return "reshuffles of the rows of one table, so not new data"
     return "fresh draws of the data"
@@ -149,24 +148,20 @@ def _coverage(results: Results) -> str:
 def claims_table(by_role: Mapping[str, Results], delta: float) -> pd.DataFrame:
     """For each claim, its overall verdict and then one for each series."""
     departures = {each.name: ", ".join(each.settings["departures"]) for each in by_role.values()}
-    covers = {each.name: _coverage(each) for each in by_role.values()}
     rows = []
     for claim in _claims(delta):
         run = {by_role[role].name: by_role[role] for role in claim.roles if role in by_role}
         findings = [(name, *found) for name, each in run.items() for found in claim.test(each)]
-        changes = {name: departures[name] for name, _, _ in findings if departures[name]}
-        everywhere = "; ".join(f"{name}: {keys}" for name, keys in changes.items())
+        tested = [name for name, *_ in findings]
+        changes = dict.fromkeys(f"{n}: {departures[n]}" for n in tested if departures[n])
+        about = {"claim": claim.name, "source": claim.source, "statement": claim.statement}
         for experiment, series, finding in [("", OVERALL, _overall(findings)), *findings]:
-            row: dict[str, Any] = {
-                "claim": claim.name,
-                "source": claim.source,
-                "statement": claim.statement,
-            }
-            row |= {"experiment": experiment, "series": series}
-            changed = departures.get(experiment) if experiment else everywhere
-            row |= finding._asdict() | {"rule": claim.rule, "other_settings": changed}
-            trials = dict.fromkeys(covers[name] for name in ([experiment] if experiment else run))
-            rows.append(row | {"covers": "; ".join(trials), "citation": CITATIONS[claim.source]})
+            changed = departures[experiment] if experiment else "; ".join(changes)
+            behind = [run[experiment]] if experiment else run.values()
+            covers = "; ".join(dict.fromkeys(map(_what_replicates_are, behind)))
+            row = about | {"experiment": experiment, "series": series} | finding._asdict()
+            row |= {"rule": claim.rule, "other_settings": changed, "covers": covers}
+            rows.append(row | {"citation": CITATIONS[claim.source]})
     return pd.DataFrame(rows).astype({"replicates": "Int64"})
 
 
@@ -179,10 +174,8 @@ def claims_markdown(claims: pd.DataFrame) -> str:
             f"From {overall['citation']}.\n\nVerdict: **{overall['verdict']}** "
             f"({markdown_text(overall['statistic'])}).\n\nRule: {markdown_text(overall['rule'])}\n"
         )
-        if overall["other_settings"]:
-            parts.append(
-                f"Not the paper's settings in {markdown_text(overall['other_settings'])}.\n"
-            )
+        if changed := overall["other_settings"]:
+            parts.append(f"Not the paper's settings in {markdown_text(changed)}.\n")
         if len(details):
             parts.append(f"The replicates are {overall['covers']}.\n")
             shown = details[["experiment", "series", "replicates", "statistic", "verdict"]]

@@ -2,7 +2,6 @@
 
 import math
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from boostbound.experiments.results import Results
@@ -20,7 +19,10 @@ def paper_figure(number: str, experiments: list[Results]) -> Figure:
         else:
             sweeps.draw_gap(results, own, first_colour=done)
         if number == "3":
-            _say_where_unboosted(results, own)
+            for axes, (_, start, share) in zip(own, single_voter_shares(results), strict=True):
+                if not math.isnan(share):
+                    note = f"From d = {start:,}, {share:.0%} are a single {voter(results)}"
+                    axes.set_title(f"{axes.get_title()}\n{note}")
         done += len(own)
         if departures := results.settings["departures"]:
             notes.append(f"NOT THE PAPER'S SETTINGS in {results.name}: {', '.join(departures)}.")
@@ -28,10 +30,3 @@ def paper_figure(number: str, experiments: list[Results]) -> Figure:
     style.shared_legend(figure, 3 if len(experiments) == 1 else 2)
     style.heading(figure, f"Figure {number}", notes)
     return figure
-
-
-def _say_where_unboosted(results: Results, panels: list[Axes]) -> None:
-    for axes, (_, start, share) in zip(panels, single_voter_shares(results), strict=True):
-        if not math.isnan(share):
-            note = f"From d = {start:,}, {share:.0%} are a single {voter(results)}"
-            axes.set_title(f"{axes.get_title()}\n{note}")

@@ -9,7 +9,7 @@ from boostbound.paper.replicates import beside_curve
 from boostbound.paper.roles import FIGURES
 from boostbound.paper.table1 import table1
 
-Sentences = Iterator[tuple[str, str]]
+Sentences = Iterator[tuple[str, str]]  # each with its heading first
 
 
 def findings(by_role: Mapping[str, Results]) -> dict[str, str]:
@@ -33,17 +33,17 @@ def voter(results: Results) -> str:
 
 
 def _figures(by_role: Mapping[str, Results], numbers: str) -> dict[str, list[Results]]:
-    """Those of the figures that this run draws, with their experiments."""
+    """The experiments of each figure that this run draws. `numbers` has a digit for each figure."""
     drawn = [number for number in numbers if by_role.keys() >= set(FIGURES[number])]
     return {number: [by_role[role] for role in FIGURES[number]] for number in drawn}
 
 
 def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
 
 
 def _named(numbers: list[str]) -> str:
-    return f"Figure{'s' * (len(numbers) > 1)} {_listed(numbers)}"
+    return f"Figures {_listed(numbers)}" if len(numbers) > 1 else f"Figure {numbers[0]}"
 
 
 def _margin(by_role: Mapping[str, Results]) -> Sentences:
@@ -55,7 +55,7 @@ def _margin(by_role: Mapping[str, Results]) -> Sentences:
     ]
     if impossible:
         numbers, rhos = (sorted(set(column)) for column in zip(*impossible, strict=True))
-        used = f"{rhos[0]:g}" + f" to {rhos[-1]:g}" * (len(rhos) > 1)
+        used = f"{rhos[0]:g} to {rhos[-1]:g}" if len(rhos) > 1 else f"{rhos[0]:g}"
         yield (
             "The paper's dashed curves are not bounds",
             f"In {_named(numbers)} they use a margin of {used}, when a margin is at most 1. The "
@@ -69,13 +69,13 @@ def _theorem(by_role: Mapping[str, Results]) -> Sentences:
     fits = [beside_curve(each["fits"], each["bounds"], "margin") for each in tables]
     if total := sum(map(len, fits)):
         values = pd.concat(fits)["value"]
-        vacuous, outside = (values >= 1).sum(), values.isna().sum()
+        vacuous, below, outside = (values >= 1).sum(), (values < 1).sum(), values.isna().sum()
         text = (
             f"Its bound on the error is 1 or more, which says nothing, for {vacuous:,} of the "
             f"{total:,} models of {_named(list(figures))} ({vacuous / total:.1%})."
         )
-        text += f" It does not apply to another {outside:,}." * bool(outside)
-        text += f" It is below 1 for {f'{n:,}' if (n := total - vacuous - outside) else 'none'}."
+        text += f" It does not apply to another {outside:,}." if outside else ""
+        text += f" It is below 1 for {below:,}." if below else " It is below 1 for none."
         how = "is mostly vacuous" if vacuous > total / 2 else "is not mostly vacuous"
         yield f"The paper's theorem, correctly applied, {how}", text
 

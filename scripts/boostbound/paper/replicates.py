@@ -4,7 +4,6 @@ The fits of one repeat share a seed, so a repeat is one trial however many fits 
 """
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from scipy import optimize, special
 from boostbound.experiments.results import Results
 from boostbound.experiments.tables import FIT
 
-_TAIL = 0.025
+_TAIL = 0.025  # the chance of missing on each side of an interval
 _STAKES = np.array([0.1, 0.3, 0.6, 1.0])  # fixed before any data, as the proof needs
 
 
@@ -31,7 +30,7 @@ def outwards(low: Any, high: Any, digits: int) -> tuple[Any, Any]:
 
 
 def t_radius(deviation: Any, count: int, comparisons: int = 1) -> Any:
-    """Of Student's interval. With several `comparisons`, their intervals hold all together."""
+    """Half the width of Student's interval, widened so that all `comparisons` hold together."""
     return special.stdtrit(count - 1, 1 - _TAIL / comparisons) * deviation / math.sqrt(count)
 
 
@@ -41,7 +40,7 @@ def mean_of(values: pd.Series, comparisons: int = 1) -> Mean:
 
 
 def mean_of_shares(shares: pd.Series) -> Mean:
-    """Valid for any distribution on 0 to 1, also when every replicate so far gave 100%.
+    """An interval that is valid for any distribution on 0 to 1, even if every share is 100%.
 
     Student's interval would then have no width, and miss the rare seed that goes badly.
     """
@@ -50,7 +49,10 @@ def mean_of_shares(shares: pd.Series) -> Mean:
 
 
 def _least_mean(values: Any) -> float:
-    """Bets on each value exceeding the mean are fair, so they seldom win much (Markov)."""
+    """A lower limit on the mean: the least that a bet on the values exceeding it fails to refute.
+
+    At the true mean the bet is fair, so it wins 1 / _TAIL with a chance of at most _TAIL (Markov).
+    """
 
     def surplus(mean: float) -> float:
         with np.errstate(divide="ignore"):
@@ -71,18 +73,13 @@ def beside_curve(fits: pd.DataFrame, bounds: pd.DataFrame, bound: str) -> pd.Dat
 def weighted(results: Results, fits: pd.DataFrame) -> pd.DataFrame:
     """One series' fits, each with the `weight` of the stretch of the figure that is nearest it."""
     swept = fits[results.sweep]
-    grid = np.unique(swept)
-    return fits.assign(weight=swept.map(_stretches(grid, results.settings["span"])))
-
-
-def _stretches(grid: Any, span: Sequence[int]) -> dict[int, float]:
+    grid, span = np.unique(swept), results.settings["span"]
     first, last = min(span[0], grid[0]), max(span[1], grid[-1])
     edges = [first - 0.5, *(grid[1:] + grid[:-1]) / 2, last + 0.5]
-    return dict(zip(grid, np.diff(edges), strict=True))
+    return fits.assign(weight=swept.map(dict(zip(grid, np.diff(edges), strict=True))))
 
 
 def shares(fits: pd.DataFrame, flags: pd.Series) -> pd.Series:
     """For each replicate, the weighted share of its fits that are flagged."""
-    by_repeat = fits["repeat"]
-    flagged = fits["weight"].where(flags, 0.0)
-    return flagged.groupby(by_repeat).sum() / fits["weight"].groupby(by_repeat).sum()
+    weights, repeats = fits["weight"], fits["repeat"]
+    return weights.where(flags, 0.0).groupby(repeats).sum() / weights.groupby(repeats).sum()

@@ -1,6 +1,8 @@
-"""The paper's own settings, so that a figure made from others can say so."""
+"""The paper's own settings, so that a figure made from others can say so.
 
-from collections.abc import Sequence
+A role is a key of the `paper` setting. It names the experiment behind a figure or a replication.
+"""
+
 from typing import Any
 
 from boostbound.config.experiments import Experiment
@@ -15,7 +17,7 @@ FIGURES = {
     "4": ["figure4_left", "figure4_right"],
 }
 _FIGURE_OF = REPLICATED | {"figure1_as_written": "figure1", "figure3_as_written": "figure3"}
-# The left of Figure 4 has none: it uses every row of its table, so nothing can be drawn again.
+# The left of Figure 4 has no replication: it uses every row of its table, so none is left to draw.
 REPLICATIONS = {
     figure: [role for role, of in _FIGURE_OF.items() if of == figure]
     for figure in REPLICATED.values()
@@ -35,9 +37,9 @@ CAPTIONS = {
 _GRID = "grid of m and d"
 _SYNTHETIC = {"generator": "make_classification", "class_sep": 1.0, "flip_y": 0.05}
 _SYNTHETIC |= {"n_informative": 2, "n_redundant": 2, "data_seed": 42}
-_HEART = {"sha256": "953fb23bb131736d7879539a071d3f6d1eaae8d4867ab05335d0ba89b94d5f99"}
-_HEART_READING = {"label": "heartdiseaseorattack", "scale": False, "drop": [], "group": None}
-_HEART_READING |= {"text": [], "time": None, "test": 0.5, "resplit": False}
+_HEART: dict[str, Any] = {"label": "heartdiseaseorattack", "scale": False, "drop": []}
+_HEART |= {"group": None, "text": [], "time": None, "test": 0.5, "resplit": False}
+_HEART["sha256"] = "953fb23bb131736d7879539a071d3f6d1eaae8d4867ab05335d0ba89b94d5f99"
 
 
 def _span(start: int, to: int, step: int) -> dict[str, int]:
@@ -48,6 +50,7 @@ def _sweep(axis: str, m: Any, d: Any, rho: int, order: int) -> dict[str, Any]:
     return {"sweep": axis, "m": m, "d": d, "published_rho": rho, "trend_order": order}
 
 
+# For each figure, the settings of its data set and those of its experiment.
 _PUBLISHED: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "figure1": (
         _SYNTHETIC | {"class_sep": 0.5, "data_seed": 1337},
@@ -56,8 +59,8 @@ _PUBLISHED: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     ),
     "figure2": (_SYNTHETIC, _sweep("m", _span(10, 10000, 10), [25, 50, 75, 100], 15, 10)),
     "figure3": (_SYNTHETIC, _sweep("d", [500, 1000, 1500, 2000], _span(5, 1000, 1), 10, 10)),
-    "figure4_left": (_HEART | _HEART_READING, _sweep("d", 126840, _span(2, 22, 1), 20, 1)),
-    "figure4_right": (_HEART | _HEART_READING, _sweep("m", _span(50, 126800, 50), None, 10, 5)),
+    "figure4_left": (_HEART, _sweep("d", 126840, _span(2, 22, 1), 20, 1)),
+    "figure4_right": (_HEART, _sweep("m", _span(50, 126800, 50), None, 10, 5)),
 }
 # Where the paper's text differs from its figures: in the data, and in the experiment.
 _AS_WRITTEN: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
@@ -70,7 +73,8 @@ def role_facts(settings: Settings, role: str, hashes: dict[str, str]) -> dict[st
     """What the paper's tables need to know of a role's experiment, beyond its results."""
     experiment = _experiment(settings, role)
     figure = getattr(settings.paper, _FIGURE_OF.get(role, role))
-    swept = _swept(settings.experiments[figure] if figure else experiment)
+    drawn = settings.experiments[figure] if figure else experiment
+    swept = [(each.d or [0]) if drawn.sweep == "d" else each.m for each in drawn.series]
     return {
         "departures": departures(settings, role, hashes),
         "span": [min(each[0] for each in swept), max(each[-1] for each in swept)],
@@ -95,7 +99,8 @@ def departures(settings: Settings, role: str, hashes: dict[str, str]) -> list[st
         data.pop("data_seed", None)
         drawn = getattr(settings.paper, figure)
         is_the_papers = not drawn or _grid(settings.experiments[drawn]) == _grid(reference)
-        found += [_GRID] * (not is_the_papers or not _thins(experiment, reference))
+        if not (is_the_papers and _thins(experiment, reference)):
+            found.append(_GRID)
     elif settings.seed != 42:
         found.append("seed")
     if reference.published_rho and settings.delta != 0.05:
@@ -115,7 +120,7 @@ def departures(settings: Settings, role: str, hashes: dict[str, str]) -> list[st
 def changes_from_default(settings: Settings) -> list[str]:
     """The sections in which a study's results can differ from the default one's."""
 
-    def shaping(study: Settings) -> dict[str, Any]:
+    def deciding_settings(study: Settings) -> dict[str, Any]:
         used = {name for each in study.run for name in study.experiments[each].datasets}
         resolved = study.resolved(sorted(used))
         for dataset in resolved["datasets"].values():
@@ -123,16 +128,12 @@ def changes_from_default(settings: Settings) -> list[str]:
                 dataset.pop(place, None)
         return {**resolved, "run": set(study.run)}
 
-    ours, default = shaping(settings), shaping(load_settings({}))
+    ours, default = deciding_settings(settings), deciding_settings(load_settings({}))
     return [key for key in default | ours if ours.get(key) != default.get(key)]
 
 
 def _experiment(settings: Settings, role: str) -> Experiment:
     return settings.experiments[getattr(settings.paper, role)]
-
-
-def _swept(experiment: Experiment) -> list[Sequence[int]]:
-    return [each.d or [0] if experiment.sweep == "d" else each.m for each in experiment.series]
 
 
 def _model(experiment: Experiment) -> dict[str, Any]:
@@ -154,7 +155,7 @@ def _grid(experiment: Experiment) -> set[tuple[tuple[int, ...], tuple[int, ...]]
 
 
 def _thins(experiment: Experiment, reference: Experiment) -> bool:
-    """Whether all its fits are at points of the reference's grid."""
+    """Whether all the experiment's fits are at points of the reference's grid."""
     return all(
         any(set(m) <= set(all_m) and set(d) <= set(all_d) for all_m, all_d in _grid(reference))
         for m, d in _grid(experiment)

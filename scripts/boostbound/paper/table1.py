@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from boostbound.experiments.analyses import confidence
 from boostbound.experiments.results import Results
 from boostbound.paper.replicates import beside_curve, mean_of_shares, outwards, shares, weighted
 from boostbound.paper.roles import REPLICATIONS
@@ -25,21 +24,26 @@ def table1(by_role: Mapping[str, Results]) -> pd.DataFrame:
         results = by_role[figure]
         replications = [by_role[role] for role in REPLICATIONS[figure] if role in by_role]
         axis = "d" if results.sweep == "m" else "m"
-        pairs = zip(results.labelled_series(), results.series("fits"), strict=True)
-        for (label, values), (_, fits) in pairs:
-            counts = confidence(fits, results.tables["bounds"], "published")
-            drawn = counts["fits"] and results.settings["published_rho"]
+        pairs = zip(results.settings["series"], results.series("fits"), strict=True)
+        for values, (label, fits) in pairs:
+            # As in the paper, a fit for which the curve is not a number counts as a violation.
+            judged = beside_curve(fits, results.tables["bounds"], "published")
+            violations = int((~judged["below"]).sum())
+            has_curve = len(judged) > 0 and results.settings["published_rho"]
             rows.append({
                 "experiment": results.name,
                 "series": label,
                 "value": values[axis],
-                "confidence": 100 * (1 - counts["violations"] / counts["fits"]) if drawn else None,
+                "confidence": 100 * (1 - violations / len(judged)) if has_curve else None,
                 "published": PUBLISHED[results.sweep].get(values[axis]),
                 "mean_gap": fits["gap"].mean(),
-                **{key: counts[key] for key in ("fits", "unfitted", "violations", "undefined")},
+                "fits": len(judged),
+                "unfitted": len(fits) - len(judged),
+                "violations": violations,
+                "undefined": int(judged["value"].isna().sum()),
                 "other_settings": ", ".join(results.settings["departures"]) or None,
                 **dict.fromkeys(["replicates", *_SPREAD]),
-                **(_spread(results, values, replications) if drawn else {}),
+                **(_spread(results, values, replications) if has_curve else {}),
             })  # fmt: skip
     numbers = dict.fromkeys(["confidence", "published", *_SPREAD], float)
     return pd.DataFrame(rows).astype({**numbers, "replicates": "Int64"})
@@ -48,7 +52,7 @@ def table1(by_role: Mapping[str, Results]) -> pd.DataFrame:
 def _spread(
     figure: Results, series: Mapping[str, Any], replications: list[Results]
 ) -> dict[str, float]:
-    """From the replication of this very series, if there is one."""
+    """How the confidence varies between seeds, if this very series has a replication."""
     for each in replications:
         for values, (_, fits) in zip(each.settings["series"], each.series("fits"), strict=True):
             if values == series and each.settings["model"] == figure.settings["model"]:
@@ -66,7 +70,7 @@ def _between(table: pd.DataFrame, low: str, high: str) -> pd.Series:
 
 
 def table1_for_reading(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """Its cells as text, and its caption."""
+    """The table's cells as text, and its caption."""
     cells = {
         "Experiment": table["experiment"],
         "Series": table["series"],

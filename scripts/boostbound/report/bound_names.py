@@ -7,11 +7,8 @@ import pandas as pd
 from boostbound.bounds.certificates import CERTIFICATES
 from boostbound.promise.wording import rounded_up
 
-HELD_OUT, SHORT_CODE, ALIAS = "test_set", "occam", "best"  # the last repeats one of the others
-_PAPER_CURVES = {
-    "published": "The paper's dashed curve",
-    "equation2": "The paper's equation 2",
-}
+HELD_OUT, SHORT_CODE, ALIAS = "test_set", "occam", "best"  # ALIAS repeats another bound's value
+_PAPER_CURVES = {"published": "The paper's dashed curve", "equation2": "The paper's equation 2"}
 
 
 def is_verified(name: str) -> bool:
@@ -36,8 +33,8 @@ def needs_held_out(name: str) -> bool:
 
 
 def basis(name: str) -> str:
-    """Its source, and whether it takes rows that the model has not seen."""
-    return source(name) + "; needs held-out rows" * needs_held_out(name)
+    """A bound's source, and whether it takes rows that the model has not seen."""
+    return f"{source(name)}; needs held-out rows" if needs_held_out(name) else source(name)
 
 
 def cited(name: str) -> str:
@@ -53,15 +50,12 @@ def upper(value: float | None) -> str:
 
 
 def without_held_out(values: pd.Series) -> str | None:
-    """Of one series' values by bound, the one to show for training rows alone, if any applies."""
+    """The bound to show for training rows alone, if any applies. `values` are indexed by bound."""
     values = values.dropna()
     if SHORT_CODE in values:
         return SHORT_CODE
-    rivals = [
-        name
-        for name in values.index
-        if is_verified(name) and name != ALIAS and "held_out" not in CERTIFICATES[name].needs
-    ]
+    verified = filter(is_verified, values.index)
+    rivals = [name for name in verified if name != ALIAS and not needs_held_out(name)]
     return values[rivals].idxmin() if rivals else None
 
 

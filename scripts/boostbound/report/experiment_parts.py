@@ -35,7 +35,8 @@ def describe(results: Results) -> dict[str, Any]:
         "stopped before the last round": (fitted["stop_reason"] != "completed").sum(),
     }
     which = " and ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    extent = f"This experiment has {counted(len(fits), 'fit')}{which and f', of which {which}'}."
+    extent = f"This experiment has {counted(len(fits), 'fit')}"
+    extent += f", of which {which}." if which else "."
     if (repeats := fits["repeat"].nunique()) > 1:
         extent += f" Curves of errors or bounds are means over {repeats:,} repeats."
     found = {"outcome": outcome, "bounds": _main_bounds(results), "extent": extent, "folds": folds}
@@ -43,7 +44,7 @@ def describe(results: Results) -> dict[str, Any]:
 
 
 def _main_bounds(results: Results) -> str:
-    """Those to quote and the user's own, from their least to their greatest over the series."""
+    """A sentence with the range over the series of each bound to quote, and of the user's own."""
     if "informative" not in results.tables:
         return ""
     values = results.tables["informative"].dropna(subset="value").groupby("bound", sort=False)
@@ -78,9 +79,9 @@ def _outcome(ends: pd.DataFrame) -> str:
         return " to ".join(dict.fromkeys(f"{x:.1%}" for x in ends[column].agg(["min", "max"])))
 
     where = ends["where"][0] if ends["where"].nunique() == 1 else "the end of the sweep"
-    across = f", across {len(ends):,} series" * (len(ends) > 1)
+    across = f", across {len(ends):,} series" if len(ends) > 1 else ""
     return (
-        f"At {where}{across}, the {'mean ' * bool(ends['fits'].max() > 1)}test error is "
+        f"At {where}{across}, the {'mean ' if ends['fits'].max() > 1 else ''}test error is "
         f"{span('test_error')} and the training error {span('train_error')}. Always answering "
         f"the commonest class errs on {span('baseline_error')}."
     )
@@ -95,12 +96,14 @@ def _errors(ends: pd.DataFrame) -> Table:
     return Table(pd.DataFrame(cells), names=2)
 
 
-def _how_many(fits: int, most: str = "") -> str:
-    return "one fit" if fits == 1 else f"means of {most}{fits:,} fits"
+def _how_many(fits: int, qualifier: str = "") -> str:
+    return "one fit" if fits == 1 else f"means of {qualifier}{fits:,} fits"
 
 
 def _certified_series(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     """For each series, a caption and its certificates at the last point of the sweep."""
+    if "informative" not in results.tables:
+        return
     pairs = zip(results.series("informative"), results.series("fits"), strict=True)
     for (label, rows), (_, fits) in pairs:
         last = rows[f"last_{results.sweep}"].iloc[0]
@@ -119,7 +122,7 @@ def _bound_cells(results: Results, rows: pd.DataFrame, notes: list[str]) -> pd.D
     def start(value: Any) -> str:
         if pd.isna(value):
             return "not reached"
-        return results.point(value) + " (the first tried)" * bool(value == first)
+        return results.point(value) + (" (the first tried)" if value == first else "")
 
     cells = {
         "Bound": rows.index.map(bound_names.label),
@@ -136,7 +139,7 @@ def _bound_cells(results: Results, rows: pd.DataFrame, notes: list[str]) -> pd.D
 
 def quotes(results: Results) -> Iterator[Table]:
     """For each series, the bound to quote with held-out rows and the one without."""
-    for caption, rows in _certified_series(results) if "informative" in results.tables else []:
+    for caption, rows in _certified_series(results):
         alone = bound_names.without_held_out(rows["value"])
         notes = {HELD_OUT: "with held-out rows", alone: "without them"}
         if alone != bound_names.SHORT_CODE:
@@ -157,7 +160,7 @@ def _certificates(results: Results) -> Iterator[Table]:
 
 
 def not_applying(reasons: pd.Series) -> Table:
-    """From the reason of each bound that has no value."""
+    """The bounds that have no value, with a row for each reason. `reasons` are indexed by bound."""
     reasons = reasons.str.removeprefix("does not apply: ")
     names = reasons.index.to_series().map(bound_names.label).groupby(reasons, sort=False)
     cells = names.agg("; ".join).rename_axis("Why there is no value").reset_index(name="Bounds")
@@ -175,7 +178,7 @@ def _checks(tested: pd.DataFrame, kind: str) -> str:
     names = "; ".join(map(bound_names.label, failed.unique()))
     return (
         f"Of {counted(len(tested), 'check')}, {len(failed) or 'none'} found {kind} "
-        f"below the true error more often than it may be{names and f': {names}'}."
+        f"below the true error more often than it may be{f': {names}' if names else ''}."
     )
 
 
@@ -183,17 +186,12 @@ def _coverage(results: Results) -> Iterator[Table]:
     for label, table in results.series("coverage"):
         table = table[(table["draws"] > 0) & (table["bound"] != ALIAS)]
         for value, rows in table.groupby(results.sweep):
+            each = list(rows.itertuples())
             cells = {
                 "Bound": rows["bound"].map(bound_names.label),
                 "Source": rows["bound"].map(bound_names.source),
-                "Draws below the true error": [
-                    f"{row.violations:,} of {row.draws:,}" for row in rows.itertuples()
-                ],
-                "95% interval": [
-                    f"{rounded_down(row.low)} to {rounded_up(row.high)}"
-                    for row in rows.itertuples()
-                ],
-                "Check": ["passes" if passes else "fails" for passes in rows["passes"]],
+                "Draws below the true error": [f"{r.violations:,} of {r.draws:,}" for r in each],
+                "95% interval": [f"{rounded_down(r.low)} to {rounded_up(r.high)}" for r in each],
+                "Check": ["passes" if r.passes else "fails" for r in each],
             }
-            caption = f"{label}, at {results.point(value)}."
-            yield Table(pd.DataFrame(cells), caption, 2)
+            yield Table(pd.DataFrame(cells), f"{label}, at {results.point(value)}.", names=2)

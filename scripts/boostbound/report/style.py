@@ -17,12 +17,13 @@ from matplotlib.figure import Figure
 from boostbound.config.axes import title, written
 
 _PALETTE = sns.color_palette("colorblind")
-BLUE, ORANGE, GREEN, RED = _PALETTE[:4]
+BLUE, GREEN, RED = _PALETTE[0], _PALETTE[2], _PALETTE[3]
 DARK, GREY = "0.15", "0.5"
-FEW_POINTS = 40
+FEW_POINTS = 40  # a line with more points than this gets no markers
 
 # The paper's order: blue, green, red, yellow.
 _SERIES = [BLUE, GREEN, "#c4392f", "#d9a400", _PALETTE[4], _PALETTE[9], _PALETTE[5], _PALETTE[7]]
+# With this metadata a file has no date in it, so the same figure gives the same bytes.
 _UNDATED = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
@@ -51,7 +52,7 @@ def panels(count: int, columns: int = 2, height: float = 3.5) -> tuple[Figure, l
 
 
 def log_scale(axes: Axes, which: str) -> None:
-    """With plain numbers for ticks, as mathematical text is switched off."""
+    """Makes the x or y axis logarithmic. Ticks are plain numbers, as mathematical text is off."""
     axes.set(**{f"{which}scale": "log"})
     axis = getattr(axes, f"{which}axis")
     low, high = axis.get_view_interval()
@@ -60,11 +61,6 @@ def log_scale(axes: Axes, which: str) -> None:
     plain = ticker.FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 1 else f"{value:g}")
     axis.set_major_formatter(plain)
     axis.set_minor_formatter(ticker.NullFormatter())
-
-
-def count_ticks(axes: Axes) -> None:
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=True))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
 def sweep_axis(axes: Axes, sweep: str, points: Sequence[Any], may_be_log: bool = True) -> None:
@@ -77,7 +73,8 @@ def sweep_axis(axes: Axes, sweep: str, points: Sequence[Any], may_be_log: bool =
         if sweep not in ("m", "d") and len(points) <= 8:
             axes.set_xticks(points, map(written, points))
     elif all(float(each).is_integer() for each in points):
-        count_ticks(axes)
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=True))
+        axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
 def _is_geometric(points: Sequence[float]) -> bool:
@@ -95,17 +92,12 @@ def shared_legend(figure: Figure, columns: int = 3) -> None:
             entries.setdefault(label, handle)
     if entries:
         columns = min(columns, 2) if figure.get_figwidth() < 8 else columns
-        figure.legend(
-            list(entries.values()),
-            list(entries),
-            loc="outside lower center",
-            ncols=columns,
-            frameon=False,
-        )
+        labels, handles = list(entries), list(entries.values())
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
 
 
 def heading(figure: Figure, name: str, notes: Sequence[str]) -> None:
-    width = int(figure.get_figwidth() * 125 / mpl.rcParams["font.size"])
+    width = int(figure.get_figwidth() * 125 / mpl.rcParams["font.size"])  # characters in a line
     lines = [line for text in (name, *notes) for line in textwrap.wrap(text, width)]
     figure.suptitle("\n".join(lines), fontsize="medium", linespacing=1.4)
 

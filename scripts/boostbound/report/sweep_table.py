@@ -12,29 +12,28 @@ from boostbound.promise.wording import rounded_up
 from boostbound.report import bound_names
 from boostbound.report.text_tables import latex, markdown, markdown_text
 
-_MOST_POINTS, _SIDE_BY_SIDE = 20, 5  # so many fit across a page
+_MOST_POINTS, _SIDE_BY_SIDE = 20, 5  # the points of a sweep that are shown, in all and abreast
 _ERRORS = {"train_error": "Training error", "test_error": "Test error"}
-_PARTIAL = "*"
+_PARTIAL = "*"  # marks a mean that lacks some repeats
 
 
 def _cell(values: pd.Series, fits: int, is_bound: bool) -> str:
     if values.empty:
         return ""
-    mean, mark = values.mean(), _PARTIAL * (len(values) < fits)
+    mean, mark = values.mean(), _PARTIAL if len(values) < fits else ""
     if mean >= 1:
         return (f"{math.ceil(100 * mean):,}" if mean < 1000 else "vacuous") + mark
     shown = rounded_up(mean).removesuffix("%") if is_bound else f"{100 * mean:.1f}"
-    return shown + f" ± {100 * values.std():.1f}" * (len(values) > 1) + mark
+    return f"{shown} ± {100 * values.std():.1f}{mark}" if len(values) > 1 else shown + mark
 
 
 def _cells(results: Results, fits: pd.DataFrame, bounds: pd.DataFrame) -> pd.DataFrame:
     """A row for each error and bound, and a column for each point."""
     axis, bounds = results.sweep, valued(bounds[bounds["bound"] != bound_names.ALIAS])
     rows = [(name, fits.assign(value=fits[key]), False) for key, name in _ERRORS.items()]
-    for (name, model), group in bounds.groupby(["bound", "model"], sort=False):
-        rows.append(
-            (bound_names.label(name) + ", rounded model" * (model != "fitted"), group, True)
-        )
+    for (name, model), own in bounds.groupby(["bound", "model"], sort=False):
+        suffix = "" if model == "fitted" else ", rounded model"
+        rows.append((bound_names.label(name) + suffix, own, True))
     points = sorted(set(fits[axis])) if axis in fits else ["last"]
     kept = np.unique(np.linspace(0, len(points) - 1, _MOST_POINTS).round().astype(int))
 
@@ -55,30 +54,27 @@ def _tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     pairs = zip(results.series("fits"), results.series("bounds"), strict=True)
     for (label, fits), (_, bounds) in pairs:
         cells, repeats = _cells(results, fits, bounds), fits["repeat"].nunique()
-        how = (
-            f"the mean and standard deviation of {repeats:,} repeats" if repeats > 1 else "one fit"
-        )
+        means = f"the mean and standard deviation of {repeats:,} repeats"
         caption = (
             f"Errors, and upper bounds on the true error at delta = {results.settings['delta']:g}, "
-            f"for {label}. All are in percent, from {how}. Bounds are rounded up"
+            f"for {label}. All are in percent, from {means if repeats > 1 else 'one fit'}. "
+            "Bounds are rounded up."
         )
-        numbers = "".join(cells.iloc[:, 1:].to_numpy().ravel())
-        if ((bounds["value"] >= 1) & bounds.index.isin(valued(bounds).index)).any():
-            caption += ". One of 100 or more is vacuous, and has no deviation shown"
-        caption += "." + f" At a {_PARTIAL}, only some repeats have a value." * (
-            _PARTIAL in numbers
-        )
+        if (valued(bounds)["value"] >= 1).any():
+            caption += " One of 100 or more is vacuous, and has no deviation shown."
+        if any(_PARTIAL in cell for cell in cells.iloc[:, 1:].to_numpy().flat):
+            caption += f" At a {_PARTIAL}, only some repeats have a value."
         if len(results.points) > _MOST_POINTS and results.sweep != "rounds":
             caption += f" At most {_MOST_POINTS} points of the sweep are shown."
-        absent = set(bounds["bound"]) & set(results.settings["own"]) - set(valued(bounds)["bound"])
+        without_value = set(bounds["bound"]) - set(valued(bounds)["bound"])
+        absent = without_value & set(results.settings["own"])
         caption += "".join(f" The bound {name} does not apply." for name in sorted(absent))
         yield caption, cells
 
 
 def as_markdown(results: Results) -> str:
-    return "\n".join(
-        f"{markdown_text(text)}\n\n{markdown(cells)}" for text, cells in _tables(results)
-    )
+    parts = (f"{markdown_text(text)}\n\n{markdown(cells)}" for text, cells in _tables(results))
+    return "\n".join(parts)
 
 
 def as_latex(results: Results) -> str:

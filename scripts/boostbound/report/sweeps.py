@@ -12,7 +12,7 @@ from boostbound.experiments.results import Results, valued
 from boostbound.report import bound_names, style
 
 GAP = "Gap (test − training error)"
-_MOST_VECTOR_DOTS = 5000
+_MOST_VECTOR_DOTS = 5000  # more are drawn as pixels, to keep a PDF or an SVG small
 
 
 def unfitted_note(results: Results) -> list[str]:
@@ -25,11 +25,9 @@ def unfitted_note(results: Results) -> list[str]:
 
 
 def _dots(axes: Axes, x: pd.Series, y: pd.Series, colour: Any) -> None:
-    few, rasterized = len(x) < 100, len(x) > _MOST_VECTOR_DOTS
-    size, alpha = (20, 0.8) if few else (7, 0.4)
-    sns.scatterplot(
-        x=x, y=y, ax=axes, color=colour, s=size, alpha=alpha, lw=0, rasterized=rasterized
-    )
+    size, alpha = (20, 0.8) if len(x) < 100 else (7, 0.4)
+    raster = len(x) > _MOST_VECTOR_DOTS
+    sns.scatterplot(x=x, y=y, ax=axes, color=colour, s=size, alpha=alpha, lw=0, rasterized=raster)
 
 
 def _published(results: Results) -> list[pd.DataFrame]:

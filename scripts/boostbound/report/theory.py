@@ -12,7 +12,7 @@ from boostbound.experiments.results import Results, valued
 from boostbound.report import bound_names, style
 from boostbound.report.bound_names import ALIAS, HELD_OUT
 
-_MARKERS = "os^DPv<>Xph*"
+_MARKERS = "os^DPv<>Xph*"  # a character for each of Matplotlib's markers
 
 
 def loss_figure(results: Results) -> Figure:
@@ -22,6 +22,7 @@ def loss_figure(results: Results) -> Figure:
             continue
         curves, colour = curves.set_index("round"), style.colour(number)
         accuracy.plot(1 - curves["test_error"], color=colour, label=label)
+        # The logarithms are clipped to where `exp` still fits a float.
         loss.plot(np.exp(curves["log_loss"].clip(-700, 700)), color=colour)
         marked = curves["log_z_product"].iloc[:: max(1, len(curves) // 12)]
         loss.plot(np.exp(marked.clip(-700, 700)), "o", color=colour, mfc="none")
@@ -87,7 +88,7 @@ def certificates_figure(results: Results) -> Figure:
         if len(drawn := valued(bounds[bounds["bound"] != ALIAS])):
             _draw_certificates(axes, drawn, results.sweep, looks)
         style.sweep_axis(axes, results.sweep, results.points)
-    style.shared_legend(figure, 3)
+    style.shared_legend(figure)
     return figure
 
 
@@ -130,6 +131,7 @@ def coverage_figure(results: Results) -> Figure:
         places, shown = pd.factorize(table["bound"].map(bound_names.label))
         points = table.assign(place=places).groupby(axis)
         for number, (value, rows) in enumerate(points):
+            # The points of the sweep are spread over half of their bound's row, so none is hidden.
             heights = rows["place"] + 0.5 * (number + 0.5) / len(points) - 0.25
             reach = rows["rate"] - rows["low"], rows["high"] - rows["rate"]
             look = {"fmt": "o", "ms": 4, "color": style.colour(number)}

@@ -30,10 +30,11 @@ def _gaps(results: Results) -> _Lines:
 
 
 def _certificates(results: Results) -> _Lines:
-    """Only the bounds to quote and the user's own, as all of them would be a thicket."""
+    """Only the bounds to quote and the user's own are drawn, as more lines would be unreadable."""
     for (label, lines), (_, rows) in zip(_errors(results), results.series("bounds"), strict=True):
         means = valued(rows).groupby([results.sweep, "bound"])["value"].mean().unstack("bound")
-        quoted = bound_names.HELD_OUT, len(means) and bound_names.without_held_out(means.iloc[-1])
+        alone = bound_names.without_held_out(means.iloc[-1]) if len(means) else None
+        quoted = bound_names.HELD_OUT, alone
         shown = [name for name in means if name in quoted or not bound_names.is_verified(name)]
         bounds = {bound_names.label(name): means[name] for name in shown}
         yield label, {"Test error": lines["Test error"], **bounds}
