@@ -127,7 +127,7 @@ def test_no_header(read, separator):
     body = "| a comment\n" + TABLE.to_csv(index=False, header=False, sep=separator)
     assert_clean(read(body, label=5, header=False))
     for label in ("5", "bought", "Yes", str(ROWS[9][0])):
-        with pytest.raises(UserError, match="--no-header"):
+        with pytest.raises(UserError, match="header=False"):
             read(body, label=label)
 
 
@@ -150,7 +150,7 @@ def test_a_test_source_may_have_other_types_order_and_case(read):
     table = read(TABLE[:150], test=later)
     assert_clean(table)
     assert table.given_test.tolist() == LATE.tolist()
-    with pytest.raises(UserError, match=r"--test.*no column 'age'"):
+    with pytest.raises(UserError, match=r"no column 'age'.*test="):
         read(TABLE, test=later.drop(columns="AGE"))
 
 
@@ -217,10 +217,10 @@ MESSAGES = {
     "stata": (b"nonsense", {"name": "t.dta"}, "Stata"),
     "arff": (ARFF + "1,2\n", {"name": "t.arff"}, "ARFF.*line"),
     "libsvm": ("1 900000000:1\n", {"label": "label"}, "limit of 5,000 columns"),
-    "has a header": (CLEAN, {"label": 5, "header": False}, "Leave out --no-header"),
+    "has a header": (CLEAN, {"label": 5, "header": False}, "Leave out header=False"),
     "continuous": (CLEAN, {"label": "income"}, "continuous"),
     "ages": (CLEAN, {"label": "age"}, "continuous"),
-    "one class": (extra(np.where(YES, "AA", "Aa")), {"label": "extra"}, "two values.*--text"),
+    "one class": (extra(np.where(YES, "AA", "Aa")), {"label": "extra"}, "two values.*text="),
     "infinite": (extra(np.where(LATE, np.inf, YES)), {"label": "extra"}, "infinite in 50 rows"),
     "day or month": (
         extra([f"{n % 12 + 1}/3/2024" for n in range(200)]),

@@ -119,11 +119,11 @@ def test_the_halves_are_scikit_learns_and_the_encoding_is_the_training_halfs(rea
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (CLEAN.encode("cp1252"), {}, "--encoding"),
-        (CLEAN.encode("utf-16"), {}, "--encoding"),
-        (CLEAN, {"encoding": "klingon"}, "--encoding"),
+        (CLEAN.encode("cp1252"), {}, "encoding="),
+        (CLEAN.encode("utf-16"), {}, "encoding="),
+        (CLEAN, {"encoding": "klingon"}, "encoding="),
         (CLEAN, {"label": "sold"}, "no column 'sold'.*'bought'"),
-        (CLEAN, {"drop": ["town"]}, "--drop: there is no column 'town'"),
+        (CLEAN, {"drop": ["town"]}, "no column 'town' for drop="),
         (CLEAN, {"positive": "maybe"}, "never 'maybe'"),
         (CLEAN.replace("Yes", "No"), {}, "needs two values"),
         (CLEAN.replace("age", "Bought", 1), {"label": "BOUGHT"}, "2 columns are called"),
@@ -137,8 +137,8 @@ def test_the_halves_are_scikit_learns_and_the_encoding_is_the_training_halfs(rea
         (b"nonsense", {"name": "table.xlsx"}, "damaged"),
         (b"nonsense", {"name": "table.parquet"}, "Parquet"),
         (gzip.compress(CLEAN.encode())[:-40], {"name": "table.csv.gz"}, "damaged"),
-        (lambda path: workbook(path, "AB"), {"name": "table.xlsx"}, "--sheet"),
-        ("x;bought\n" + "1.250;Yes\n980;No\n" * 20, {}, "--decimal"),
+        (lambda path: workbook(path, "AB"), {"name": "table.xlsx"}, "sheet="),
+        ("x;bought\n" + "1.250;Yes\n980;No\n" * 20, {}, "decimal="),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )

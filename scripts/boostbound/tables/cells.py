@@ -10,21 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 from boostbound.tables import spelling
-from boostbound.tables.spelling import (
-    BLANK,
-    DURATION,
-    NO_VALUE,
-    canonical,
-    is_typed_number,
-    spelled,
-)
+from boostbound.tables.spelling import BLANK, NO_VALUE, canonical, is_typed_number, spelled
 
 Raw: TypeAlias = pa.Array | pd.Series  # a text file's column, or one of any type
 
-_PLAIN = r"^[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?$"
-_GROUPED = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234: the mark may separate thousands
+_BARE_NUMBER = r"^[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?$"
+_MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # as in 1,234
+_ONE_BLANK = pa.array([""], pa.large_string())
+_UNSAVED = pa.scalar(spelling.UNSAVED_FORMULA, pa.large_string())
+_NAN = pa.scalar("nan", pa.large_string())
 
 
 class Numbers(NamedTuple):
@@ -45,13 +41,17 @@ class Numbers(NamedTuple):
         return cls(values, values.copy(), units, np.zeros(len(values), bool), blank)
 
     def under(self, decimal: str) -> NDArray[np.float64]:
-        """The mark settles only what a cell leaves open."""
-        first, second = self[:2] if decimal == "." else self[1::-1]
-        return np.where(np.isnan(first), second, first)
+        """The numbers with this decimal mark, or with the other where a cell allows only that."""
+        if decimal == ".":
+            return np.where(np.isnan(self.with_point), self.with_comma, self.with_point)
+        return np.where(np.isnan(self.with_comma), self.with_point, self.with_comma)
 
 
 class Cells:
-    """`codes` has each row's place among the values. The last value stands for a null."""
+    """One column. `codes` has each row's place among its distinct values, the last being null.
+
+    `counts`, `values`, `keys`, `text` and `numbers` have one entry for each distinct value.
+    """
 
     def __init__(self, name: str, raw: Raw) -> None:
         self.name = name
@@ -61,9 +61,10 @@ class Cells:
         self.counts = np.bincount(self.codes, minlength=self.size)
         # NumPy's letter for the column's type, with "U" for text and "O" for anything else.
         self.type = "U" if isinstance(self._distinct, pa.Array) else self._distinct.dtype.kind
+        self.may_hold_text = self.type in "UO"
 
     def take(self, rows: Any) -> Self:
-        """Values that are left without a row stay, with a count of 0."""
+        """The column with only these rows. A value that loses all its rows gets a count of 0."""
         taken = copy(self)
         taken.codes = self.codes[rows]
         taken.counts = np.bincount(taken.codes, minlength=self.size)
@@ -79,7 +80,7 @@ class Cells:
 
     @cached_property
     def text(self) -> pa.Array:
-        """With "" for a typed number."""
+        """Each value as text, but "" for one that the source already holds as a number."""
         if self.type == "U":
             return pc.utf8_trim_whitespace(pa.concat_arrays([self._distinct, _ONE_BLANK]))
         texts = ["" if is_typed_number(value) else spelled(value) for value in self.values]
@@ -89,10 +90,10 @@ class Cells:
     def numbers(self) -> Numbers:
         if self.type in "iuf":
             return Numbers.plain(np.append(self._distinct.to_numpy(np.float64), np.nan))
-        if self.type == "m":
-            spans = pd.TimedeltaIndex(self._distinct.to_numpy())
-            return Numbers.plain(np.append(spans / pd.Timedelta(seconds=1), np.nan), DURATION)
-        if self.type == "M":
+        if self.type == "m":  # durations
+            seconds = pd.TimedeltaIndex(self._distinct.to_numpy()) / pd.Timedelta(seconds=1)
+            return Numbers.plain(np.append(seconds, np.nan), spelling.DURATION)
+        if self.type == "M":  # dates, which are neither numbers nor blank
             none = Numbers.plain(np.full(self.size, np.nan))
             return none._replace(blank=np.arange(self.size) == self.size - 1)
         typed = np.full(self.size, np.nan)
@@ -109,7 +110,7 @@ class Cells:
         return [canonical(value, cased=True) for value in self.values]
 
     def categories(self, code: bool = False, cased: bool = False) -> pd.Categorical:
-        """With "" for a blank. A code such as "unknown" names nobody, so it is a blank too."""
+        """Each row's category, or "" if blank. Among identifiers (`code`), "unknown" is blank."""
         blank, places = NO_VALUE if code else BLANK, dict[str, int]()
         merged, keys = np.zeros(self.size, np.int32), self.cased_keys if cased else self.keys
         for value in np.flatnonzero(self.counts).tolist():
@@ -126,22 +127,17 @@ class Cells:
         return [sorted(each) for key, each in by_key.items() if len(each) > 1 and key not in BLANK]
 
     def matching(self, pattern: str) -> NDArray[np.bool_]:
-        """The values that are text of this form."""
-        if self.type not in "UO":
+        """Marks the values whose whole text matches the pattern."""
+        if not self.may_hold_text:
             return np.zeros(self.size, bool)
         return _flags(pc.match_substring_regex(self.text, f"^(?:{pattern})$"))
 
     def check_saved(self) -> None:
-        if self.type in "UO" and self.counts[_flags(pc.equal(self.text, _UNSAVED))].any():
+        if self.may_hold_text and self.counts[_flags(pc.equal(self.text, _UNSAVED))].any():
             raise UserError(
                 f"The column {self.name!r} has formulas with no saved value. Open the workbook in "
-                "a spreadsheet program and save it again, or leave the column out with --drop."
+                f"a spreadsheet program and save it again, or use {option('drop')} to leave it out."
             )
-
-
-_ONE_BLANK = pa.array([""], pa.large_string())
-_UNSAVED = pa.scalar(spelling.UNSAVED_FORMULA, pa.large_string())
-_NAN = pa.scalar("nan", pa.large_string())
 
 
 def as_series(raw: Raw) -> pd.Series:
@@ -153,7 +149,7 @@ def cut(raw: Raw, rows: slice) -> Raw:
 
 
 def joined(parts: list[Raw]) -> Raw:
-    """Each cell keeps its type."""
+    """The parts of a column one below the other. Each cell keeps its type."""
     if len(parts) == 1:
         return parts[0]
     if all(isinstance(part, pa.Array) for part in parts):
@@ -165,6 +161,7 @@ def joined(parts: list[Raw]) -> Raw:
 
 
 def _factorize(raw: Raw) -> tuple[Any, Any]:
+    """Each row's place among the distinct values (-1 for a null), and those values."""
     if isinstance(raw, pa.Array):
         encoded = raw.dictionary_encode()
         return encoded.indices.to_numpy(), encoded.dictionary
@@ -172,12 +169,11 @@ def _factorize(raw: Raw) -> tuple[Any, Any]:
         codes, distinct = _factorize(pd.Series(raw.cat.categories))
         return np.append(codes, -1)[raw.cat.codes.to_numpy()], distinct
     if raw.dtype.kind in "iufbmM":
-        codes, distinct = pd.factorize(raw.astype(np.float32) if raw.dtype == np.float16 else raw)
-        return codes, distinct
+        return pd.factorize(raw.astype(np.float32) if raw.dtype == np.float16 else raw)
     if pd.api.types.infer_dtype(raw) == "string":
         codes, distinct = pd.factorize(raw)
         return codes, pa.array(distinct.to_numpy(object), pa.large_string())
-    # Python takes True for 1, and cannot hash a list.
+    # The type is part of the key, because True == 1. A list cannot be a key, so its text is used.
     places: dict[tuple[type, Any], int] = {}
     cells = (each if pd.api.types.is_hashable(each) else str(each) for each in raw.tolist())
     codes = np.array([places.setdefault((type(each), each), len(places)) for each in cells], int)
@@ -190,20 +186,20 @@ def _flags(array: pa.Array) -> NDArray[np.bool_]:
 
 def _read_numbers(text: pa.Array, typed: NDArray[np.float64]) -> Numbers:
     """Bare numbers are read all at once, and only the rest one by one."""
-    plain = pc.match_substring_regex(text, _PLAIN)
-    digits = pc.if_else(plain, text, _NAN)
+    digits = pc.if_else(pc.match_substring_regex(text, _BARE_NUMBER), text, _NAN)
     point, comma = (_flags(pc.match_substring(digits, mark)) for mark in ".,")
     bare = pc.replace_substring(digits, ",", ".") if comma.any() else digits
     values = np.where(np.isnan(typed), bare.cast(pa.float64()).to_numpy(), typed)
     numbers = Numbers.plain(values)
     if point.any() or comma.any():
-        grouped = _flags(pc.match_substring_regex(digits, _GROUPED))
-        thousands = np.round(np.where(grouped, values, np.nan) * 1000)
+        # If the other mark is the decimal one, this one separates thousands or is unreadable.
+        possible = _flags(pc.match_substring_regex(digits, _MAYBE_THOUSANDS))
+        thousands = np.round(np.where(possible, values, np.nan) * 1000)
         numbers.with_point[comma], numbers.with_comma[point] = thousands[comma], thousands[point]
     for place in np.flatnonzero(np.isnan(values)).tolist():
         key = canonical(text[place].as_py())
         numbers.blank[place] = key in NO_VALUE
-        parts: Any = spelling.read_number(key) or ()
-        for field, part in zip(numbers, parts, strict=False):
-            field[place] = part
+        if number := spelling.read_number(key):
+            numbers.with_point[place], numbers.with_comma[place] = number[:2]
+            numbers.unit[place], numbers.censored[place] = number.unit, number.censored
     return numbers

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 from boostbound.tables.cells import Cells
 from boostbound.tables.dates import are_years, date_form, to_seconds
 from boostbound.tables.limits import check_limit
@@ -23,12 +23,12 @@ from boostbound.tables.quantities import LARGEST, Quantity, to_numbers
 NUMBER, TEXT, IDENTIFIER, DATE, LEFT_OUT = "number", "text", "identifier", "date", "left out"
 
 _FEW = 20  # distinct values up to which a column is never an identifier by its looks alone
-_SUBJECTS = "patient|subject|participant|person|customer|client|user|respondent|member|account"
-_SUBJECTS += "|student|employee|household|animal|speaker"
-_SUBJECT_NAME = re.compile(rf"({_SUBJECTS}) ?(id|no|nr|num|nbr|number|code|key|name)?")
+_INDIVIDUALS = "patient|subject|participant|person|customer|client|user|respondent|member|account"
+_INDIVIDUALS += "|student|employee|household|animal|speaker"
+_INDIVIDUAL_NAME = re.compile(rf"({_INDIVIDUALS}) ?(id|no|nr|num|nbr|number|code|key|name)?")
 _ID_NAME = re.compile(r"(.* )?(id|uuid|guid|identifier|mrn|ssn|e ?mail)|id (no|number|code)")
 _INDEX_NAME = re.compile(r"unnamed \d+|index level \d+|row ?names?|row (no|num|number)")
-_CODE = r"(?i)[a-z]{1,8}[-_ #]?\d{2,}|[0-9a-f-]{16,}|\S+@\S+"
+_CODE = r"(?i)[a-z]{1,8}[-_ #]?\d{2,}|[0-9a-f-]{16,}|\S+@\S+"  # AB-123, a hash or an e-mail address
 _INDEX, _ROW_NUMBER = "a saved row index", "a row number"
 _DISTINCT = "free text or an identifier: most values are different"
 _CONSTANT, _DROPPED = "the same in every row", "dropped on request"
@@ -40,10 +40,10 @@ class Column:
     kind: str
     note: str = ""
     blanks: int = 0
-    # For each row: floats with NaN for a blank (numbers, and dates as seconds since 1970), or a
-    # Categorical with "" for a blank (text, identifiers, and mostly distinct text). Or else None.
+    # Numbers and dates (in seconds since 1970) are floats, with NaN for a blank. Text and
+    # identifiers are a Categorical, with "" for a blank. A column that is left out may have None.
     values: Any = None
-    how: dict[str, Any] = field(default_factory=dict)  # what it takes to read more of its cells
+    how: dict[str, Any] = field(default_factory=dict)  # what `read_like` needs to read new rows
     dropped: bool = False  # then it is no feature, but still shows which rows belong together
     merged: list[list[str]] = field(default_factory=list)  # spellings that were read as one
 
@@ -53,12 +53,12 @@ class Column:
 
     @property
     def names_rows(self) -> bool:
-        """Whether people would know a row by it."""
+        """Whether a reader could use this column to look a row up."""
         is_name = self.kind == IDENTIFIER or self.note in (_INDEX, _ROW_NUMBER, _DISTINCT)
         return is_name and not self.dropped
 
     def as_text(self) -> "Column":
-        """An identifier as the feature that it turned out to be."""
+        """This column as a text feature, for one that only looked like an identifier."""
         return replace(self, kind=TEXT, note=f"{_count(self.values):,} categories")
 
     def recipe(self) -> dict[str, Any]:
@@ -74,19 +74,18 @@ class Column:
 
 
 def names_a_subject(name: str) -> bool:
-    return bool(_SUBJECT_NAME.fullmatch(words_of(name)))
+    return bool(_INDIVIDUAL_NAME.fullmatch(words_of(name)))
 
 
 def read_like(cells: Cells, recipe: Mapping[str, Any]) -> Column:
-    """New rows of a column whose kind is settled."""
+    """Reads new rows of a column in the way that was settled for the training table."""
     cells.check_saved()
     name, kind = recipe["name"], recipe["kind"]
     how = {key: value for key, value in recipe.items() if key not in ("name", "kind")}
     if kind == NUMBER or (kind == LEFT_OUT and "decimal" in how):
         values = to_numbers(cells, how)
-        return _filled(
-            name, kind, "", np.where(abs(values) > LARGEST, np.nan, values)[cells.codes], how
-        )
+        values[abs(values) > LARGEST] = np.nan
+        return _filled(name, kind, "", values[cells.codes], how)
     if kind == DATE:
         return _filled(name, kind, "", to_seconds(cells, how), how)
     return _filled(name, kind, "", cells.categories(how.get("code", False), "cased" in how), how)
@@ -94,20 +93,23 @@ def read_like(cells: Cells, recipe: Mapping[str, Any]) -> Column:
 
 def read_columns(table: list[Cells], reading: Reading, separator: str | None) -> list[Column]:
     asked = _asked_for(Names(cells.name for cells in table), reading)
-    quantities = {
-        cells.name: Quantity(cells) for cells in table if asked.get(cells.name, DATE) == DATE
-    }
+    undecided = [cells for cells in table if asked.get(cells.name) in (None, DATE)]
+    quantities = {cells.name: Quantity(cells) for cells in undecided}
     evident = {name: quantity.evident_mark() for name, quantity in quantities.items()}
+    # A column that does not show its decimal mark takes the one on which the others agree.
     marks = set(evident.values()) - {None}
-    # Only the decimal comma makes people save with semicolons, so those files need evidence.
-    usual = marks.pop() if len(marks) == 1 else None if marks or separator == ";" else "."
+    if not marks and separator != ";":  # a file with semicolons may well use the decimal comma
+        marks = {"."}
+    usual = marks.pop() if len(marks) == 1 else None
 
     def read(cells: Cells) -> Column:
         kind, decimal = asked.get(cells.name), reading.decimal or evident.get(cells.name) or usual
+        if kind is None:
+            return _classify(quantities.pop(cells.name), decimal)
+        if kind == DATE:
+            return _time(quantities.pop(cells.name), decimal)
         if kind == LEFT_OUT:
             return _dropped(cells, decimal)
-        if kind is None or kind == DATE:
-            return (_time if kind else _classify)(quantities.pop(cells.name), decimal)
         cells.check_saved()
         if kind == IDENTIFIER:
             return _identifier(cells)
@@ -117,21 +119,22 @@ def read_columns(table: list[Cells], reading: Reading, separator: str | None) ->
 
 
 def _asked_for(names: Names, reading: Reading) -> dict[str, str]:
-    """The kinds that the options settle. A group or a time is no feature, so it may be dropped."""
-    asked = {names.find(name, "--text"): TEXT for name in reading.text}
-    asked |= {names.find(name, "--drop"): LEFT_OUT for name in reading.drop}
+    """The kind of each column that an option names. The group and time options win over drop."""
+    asked = {names.find(name, option("text")): TEXT for name in reading.text}
+    asked |= {names.find(name, option("drop")): LEFT_OUT for name in reading.drop}
     if reading.group:
-        asked[names.find(reading.group, "--group")] = IDENTIFIER
+        asked[names.find(reading.group, option("group"))] = IDENTIFIER
     if reading.time:
-        time = names.find(reading.time, "--time")
+        time = names.find(reading.time, option("time"))
         if asked.get(time) == IDENTIFIER:
-            raise UserError(f"--group and --time both name {time!r}. Give it to one of them.")
+            both = f"{option('group')} and {option('time')}"
+            raise UserError(f"Both {both} name the column {time!r}. Give it to only one of them.")
         asked[time] = DATE
     return asked
 
 
 def _dropped(cells: Cells, decimal: str | None) -> Column:
-    """To drop a column is the way out of whatever is wrong with it, so that raises nothing."""
+    """Never raises, because dropping a column is the remedy for whatever is wrong with it."""
     with suppress(UserError):
         return replace(_classify(Quantity(cells), decimal), dropped=True, merged=[])
     return Column(cells.name, LEFT_OUT, "", 0, cells.categories(code=True), {"code": True}, True)
@@ -149,7 +152,7 @@ def _classify(column: Quantity, decimal: str | None) -> Column:
     numbers = cells.numbers.under(decimal or ".")
     distinct = np.unique(numbers[column.readable])
     if len(distinct) == 1 and not column.stray.any() and column.filled == rows:
-        if are_years(distinct):  # which may date the rows, together with a month
+        if are_years(distinct):  # the year is kept, since with a month column it dates the rows
             return Column(name, LEFT_OUT, _CONSTANT, 0, numbers[cells.codes], {"decimal": "."})
         return Column(name, LEFT_OUT, _CONSTANT)
     if not column.unit and not (distinct % 1).any():
@@ -160,17 +163,17 @@ def _classify(column: Quantity, decimal: str | None) -> Column:
             return Column(name, LEFT_OUT, _INDEX)
         if _named_as_identifier(name, count, whole=True):
             return _identifier(cells)
-        dense = count == rows > _FEW and np.ptp(distinct) < 1.5 * count
-        if dense or (counts_up and count >= rows / 2):  # as where two files were joined
+        few_gaps = count == rows > _FEW and np.ptp(distinct) < 1.5 * count
+        if few_gaps or (counts_up and count >= rows / 2):  # two joined files repeat their numbers
             return Column(name, LEFT_OUT, _ROW_NUMBER)
     values, how, note = column.read(decimal)
     return _filled(name, NUMBER, note, values, how)
 
 
 def _has_leading_zeros(column: Quantity) -> bool:
-    """As postcodes have. A stray 07 among numbers of all lengths is no such sign."""
+    """Whether the numbers are padded codes, such as postcodes. One stray 07 is not enough."""
     cells = column.cells
-    if cells.type not in "UO" or (cells.numbers.with_point[column.readable] % 1).any():
+    if not cells.may_hold_text or (cells.numbers.with_point[column.readable] % 1).any():
         return False
     padded = cells.matching(r"0\d+") & column.readable
     if not padded.any():
@@ -180,7 +183,7 @@ def _has_leading_zeros(column: Quantity) -> bool:
 
 
 def _has_long_codes(column: Quantity) -> bool:
-    """Whole numbers that all have more digits than a float keeps."""
+    """Whether all values are whole numbers with more digits than a float keeps."""
     cells = column.cells
     if cells.numbers.under(".")[column.readable].min() < 2**53:
         return False
@@ -197,9 +200,9 @@ def _words(cells: Cells) -> Column:
         return Column(name, LEFT_OUT, _INDEX, 0, values)
     if count == len(values) and isinstance(cells.values[cells.codes[0]], bytes):
         return Column(name, LEFT_OUT, "a binary key")
-    coded = count > max(_FEW, len(values) / 50)
-    coded = coded and cells.counts[cells.matching(_CODE)].sum() >= 0.95 * filled
-    if coded or _named_as_identifier(name, count, whole=False):
+    many = count > max(_FEW, len(values) / 50)
+    look_like_codes = many and cells.counts[cells.matching(_CODE)].sum() >= 0.95 * filled
+    if look_like_codes or _named_as_identifier(name, count, whole=False):
         return _identifier(cells)
     if count > max(_FEW, filled / 2) and filled > blanks:
         return _filled(name, LEFT_OUT, _DISTINCT, cells.categories(code=True), {"code": True})
@@ -219,24 +222,23 @@ def _identifier(cells: Cells) -> Column:
 
 
 def _text(name: str, values: pd.Categorical) -> Column:
-    check_limit(_count(values), "categories", f"The column {name!r}", "Leave it out with --drop.")
+    remedy = f"Use {option('drop')} to leave it out."
+    check_limit(_count(values), "categories", f"The column {name!r}", remedy)
     return _filled(name, TEXT, f"{_count(values):,} categories", values, {})
 
 
 def _time(column: Quantity, decimal: str | None) -> Column:
-    """The column that --time names, which may also count time in a plain number."""
+    """Reads the column that the time option names, which may hold dates or plain numbers."""
     name, how = column.cells.name, date_form(column)
     values = to_seconds(column.cells, how) if how else None
     if values is None and column.is_numeric:
         values, how, _ = column.read(decimal)
         how["form"] = "number"
+    title = f"The column {name!r}, which {option('time')} names,"
     if how is None:
-        raise UserError(f"--time: the column {name!r} holds neither dates nor numbers.")
+        raise UserError(f"{title} holds neither dates nor numbers.")
     if values is None:
-        raise UserError(
-            f"--time: the column {name!r} does not show which part is the day and which the "
-            "month. Write its dates as 2024-01-31."
-        )
+        raise UserError(f"{title} does not show which part is the day. Write dates as 2024-01-31.")
     return _filled(name, DATE, "the time of each row", values, how)
 
 

@@ -4,6 +4,7 @@ import datetime
 import re
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,8 @@ _TIME = r"\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d{2}:?\d
 _YEAR_LAST = r"(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(?:\d{4}|\d{2})"
 _BEFORE_YEAR = rf"(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /,]*"
 # A quarter, a month or a week of a year: 2024Q1, Q1 2024, 2024M03, 03/2024 or 2024-W11.
-_YEAR_THEN_PART = (
-    rf"(?:fy ?)?({_YEAR})[-/ ]?(q[1-4]|m(?:0?[1-9]|1[0-2])|w(?:0?[1-9]|[1-4]\d|5[0-3]))"
-)
+_PART = r"q[1-4]|m(?:0?[1-9]|1[0-2])|w(?:0?[1-9]|[1-4]\d|5[0-3])"
+_YEAR_THEN_PART = rf"(?:fy ?)?({_YEAR})[-/ ]?({_PART})"
 _PART_THEN_YEAR = rf"(q[1-4]|0?[1-9]|1[0-2])[-/ ](?:fy ?)?({_YEAR})"
 _DAY = "|".join([
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}",
@@ -46,16 +46,15 @@ _DATE_NAME = re.compile(
     rf"(?!.*to date)((.* )?(date|datetime|timestamp|dob|{_EVENTS}|at|on|since)|date .*)"
 )
 _MONTH_NAME = re.compile(r"(?i)month|period|date|yymm|^ym$")
-_SPREADSHEET_1970 = 25_569
 # Ways to count time: the range of likely values, the value for 1970, and the seconds in a step.
 _COUNTS = {
-    "days": (10_959, 54_789, _SPREADSHEET_1970, 86_400),
+    "days": (10_959, 54_789, 25_569, 86_400),  # a spreadsheet's day numbers, from 1930 to 2050
     "seconds": (3e8, 2.6e9, 0, 1),
     "milliseconds": (3e11, 2.6e12, 0, 1e-3),
     "microseconds": (3e14, 2.6e15, 0, 1e-6),
     "nanoseconds": (3e17, 2.6e18, 0, 1e-9),
 }
-_FEW = 20
+_FEW = 20  # so few distinct numbers may look like dates by chance
 
 
 def date_form(column: Quantity) -> dict[str, Any] | None:
@@ -66,9 +65,9 @@ def date_form(column: Quantity) -> dict[str, Any] | None:
     if column.is_numeric and not column.unit:
         form = _counted_form(cells.name, cells.numbers.under(".")[column.readable])
         return {"form": form} if form else None
-    if cells.type not in "UO":
+    if not cells.may_hold_text:
         return None
-    # Most columns of words are told at a glance.
+    # The five commonest values rule out most columns of words, which saves matching the rest.
     commonest = np.argsort(-column.rows, kind="stable")[:5]
     if not any(_DATE_OR_TIME.fullmatch(cells.keys[place]) for place in commonest):
         return None
@@ -84,6 +83,7 @@ def are_years(values: Any) -> bool:
 
 
 def _counted_form(name: str, numbers: NDArray[np.float64]) -> str | None:
+    """How these numbers stand for dates, if they do: as digits like 20240131, or as a count."""
     low, high = numbers.min(), numbers.max()
     if low < _COUNTS["days"][0]:
         return None
@@ -101,22 +101,24 @@ def _counted_form(name: str, numbers: NDArray[np.float64]) -> str | None:
 
 
 def _day_first(cells: Cells) -> bool | None:
-    """None where the dates do not tell, or contradict each other."""
+    """Whether 01/02/2024 is in February. None if the dates do not tell, or disagree."""
     dates = _year_last(cells)
     day_first, month_first = (any(int(date[part]) > 12 for date in dates) for part in (1, 3))
     if day_first != month_first:
         return day_first
-    return True if dates and not day_first and all(date[2] == "." for date in dates) else None
+    dotted = dates and all(date[2] == "." for date in dates)  # by custom, 1.2.2024 is in February
+    return True if dotted and not day_first else None
 
 
 def _year_last(cells: Cells) -> list[re.Match[str]]:
+    """The dates like 31/01/2024. Each match captures a number, the separator and a number."""
     pattern = rf"(?:[A-Za-z]{{3,9}}, )?{_YEAR_LAST}"
     places = np.flatnonzero(cells.matching(f"{pattern}.*") & (cells.counts > 0))
     return [date for place in places if (date := re.match(pattern, cells.keys[place]))]
 
 
 def to_seconds(cells: Cells, how: Mapping[str, Any]) -> NDArray[np.float64] | None:
-    """For each row, with NaN for a blank. None if the cells do not say which days they are."""
+    """Each row's time, with NaN for a blank. None if the cells do not tell their dates."""
     form = how["form"]
     if cells.type == "M":
         seconds = _since_1970(cells.moments())
@@ -160,7 +162,7 @@ def _start_of_part(text: str) -> float:
 
 
 def _with_century(text: str) -> str:
-    """A table is about the past, so a year of two digits is next year at the latest."""
+    """Completes a year of two digits. A table is about the past, so it is next year at most."""
     latest = datetime.date.today().year + 1
     date = _SHORT_YEAR.fullmatch(text)
     return f"{date[1]}{latest - (latest - int(date[2])) % 100}{date[3]}" if date else text
@@ -177,14 +179,11 @@ def _written(cells: Cells, day_first: bool) -> NDArray[np.float64]:
     for chosen, order in ((dated & year_first, False), (dated & ~year_first, day_first)):
         if not chosen.any():
             continue
-        with warnings.catch_warnings(action="ignore"):  # of an order that a guess could not keep
+        with warnings.catch_warnings(action="ignore"):  # pandas warns where it overrules dayfirst
             guess = guess_datetime_format(text[chosen.argmax()], dayfirst=order)
-            # One format for all is quick. What it leaves over is read one by one.
+            to_moments = partial(pd.to_datetime, errors="coerce", dayfirst=order, utc=True)
+            # One format for all dates is quick. Those that it misses are then read one by one.
             for layout in filter(None, (guess, "mixed")):
                 left = chosen & np.isnan(seconds)
-                seconds[left] = _since_1970(
-                    pd.to_datetime(
-                        text[left], errors="coerce", dayfirst=order, utc=True, format=layout
-                    )
-                )
+                seconds[left] = _since_1970(to_moments(text[left], format=layout))
     return seconds

@@ -11,7 +11,7 @@ import requests
 
 from boostbound.errors import UserError
 from boostbound.files import written_whole
-from boostbound.tables.formats.source import TABLE_SUFFIXES, content_digest, open_table
+from boostbound.tables.formats.source import DELIMITED, content_digest, open_table
 
 PATIENCE_SECONDS = 18  # for all addresses together to start answering
 
@@ -19,7 +19,7 @@ PATIENCE_SECONDS = 18  # for all addresses together to start answering
 def download(urls: list[str], path: Path, sha256: str | None) -> list[str]:
     """Put the table at `path`, and return why each address before the good one failed.
 
-    Silence is no error, but a wrong hash is unless a later address has the right bytes.
+    It raises only if some address sent a file with the wrong hash and none sent the right one.
     """
     failures, wrong = [], []
     with tempfile.TemporaryDirectory() as folder:
@@ -30,27 +30,27 @@ def download(urls: list[str], path: Path, sha256: str | None) -> list[str]:
             except (requests.RequestException, TimeoutError) as error:
                 failures.append(f"{url} did not deliver ({type(error).__name__})")
                 continue
-            unpack = path.suffix in TABLE_SUFFIXES[:4] and zipfile.is_zipfile(fetched)
+            unpack = path.suffix in DELIMITED and zipfile.is_zipfile(fetched)
             if unpack:
                 fetched = fetched.replace(Path(folder, "download.zip"))
             if sha256 and (found := content_digest(fetched)) != sha256.lower():
                 wrong.append(f"{url} sent a file with SHA-256 {found}, not {sha256}")
                 continue
             if not path.exists():  # the user may have put it there meanwhile
-                with written_whole(path) as scratch:
-                    _copy(fetched, scratch, unpack)
+                _save(fetched, path, unpack)
             return failures + wrong
     if wrong:
         raise UserError("; ".join(wrong) + ". Nothing was saved.")
     return failures
 
 
-def _copy(fetched: Path, target: Path, unpack: bool) -> None:
-    if not unpack:
-        shutil.copyfile(fetched, target)
-        return
-    with open_table(fetched) as (stream, _), target.open("wb") as file:
-        shutil.copyfileobj(stream, file)
+def _save(fetched: Path, path: Path, unpack: bool) -> None:
+    with written_whole(path) as scratch:
+        if unpack:
+            with open_table(fetched) as (stream, _), scratch.open("wb") as file:
+                shutil.copyfileobj(stream, file)
+        else:
+            shutil.copyfile(fetched, scratch)
 
 
 def _fetch(url: str, target: Path, patience: float) -> None:
@@ -62,7 +62,7 @@ def _fetch(url: str, target: Path, patience: float) -> None:
         except requests.RequestException as error:
             answer.set_exception(error)
 
-    # In a thread, as the time-out of `requests` does not cover a name server that never answers.
+    # A thread asks, because the time-out of `requests` does not cover a silent name server.
     threading.Thread(target=ask, daemon=True).start()
     with answer.result(timeout=patience) as response, target.open("wb") as file:
         response.raise_for_status()

@@ -1,4 +1,4 @@
-"""A class as plain data, so that a saved model answers with the very values that it was given."""
+"""Stores classes as plain data, so that a saved model answers with the values it was given."""
 
 import datetime
 from decimal import Decimal
@@ -12,11 +12,7 @@ from boostbound.tables.spelling import spelled
 # For each type that JSON lacks: the parts that are stored, and how they are put together again.
 # A datetime is a date too, so it comes first.
 _TYPES: dict[str, tuple[Any, Any, Any]] = {
-    "timestamp": (
-        datetime.datetime,
-        lambda value: [value.isoformat()],
-        pd.Timestamp,
-    ),
+    "timestamp": (datetime.datetime, lambda value: [value.isoformat()], pd.Timestamp),
     "date": (datetime.date, lambda value: [value.isoformat()], datetime.date.fromisoformat),
     "time": (datetime.time, lambda value: [value.isoformat()], datetime.time.fromisoformat),
     "duration": (datetime.timedelta, lambda value: [str(pd.Timedelta(value))], pd.Timedelta),
@@ -30,7 +26,7 @@ _TYPES: dict[str, tuple[Any, Any, Any]] = {
 
 
 def class_to_data(value: Any) -> Any:
-    """A value of any other type becomes its text."""
+    """The class in a form that JSON can hold. A value of an unknown type becomes its text."""
     if isinstance(value, np.generic):
         value = pd.Series([value]).tolist()[0]
     if isinstance(value, int | str) or (isinstance(value, float) and np.isfinite(value)):
@@ -44,4 +40,5 @@ def class_to_data(value: Any) -> Any:
 def class_from_data(data: Any) -> Any:
     if isinstance(data, int | float | str):
         return data
-    return _TYPES[data["type"]][2](*map(class_from_data, data["parts"]))
+    _, _, rebuild = _TYPES[data["type"]]
+    return rebuild(*map(class_from_data, data["parts"]))

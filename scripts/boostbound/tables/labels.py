@@ -7,18 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
+from boostbound.tables import label_values
 from boostbound.tables.cells import Cells
 from boostbound.tables.label_types import class_to_data
-from boostbound.tables.label_values import (
-    NUMERAL,
-    WHOLE,
-    YES,
-    form_of,
-    key_of,
-    likely_misspellings,
-    side_of,
-)
+from boostbound.tables.label_values import NUMERAL, WHOLE, YES, form_of, key_of, side_of
 from boostbound.tables.names import listed
 from boostbound.tables.spelling import canonical, spelled
 
@@ -27,7 +20,9 @@ NO_LABEL = "no label"
 _UNKNOWN = "unknown"
 _INFINITE = {"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"}
 _NEGATIONS = {"not", "non", "no", "none", "without", "negative", "neg", "false"}
-_FEW, _MOST_CLASSES = 20, 1000
+_FEW, _MOST_CLASSES = 20, 1000  # up to _FEW values are never too many for classes
+# What else the positive option may stand for, since YAML reads a bare yes or on as true.
+_ALSO = {"true": ["yes", "on", "1"], "false": ["no", "off", "0"], "1": ["true"], "0": ["false"]}
 
 
 class Labels(NamedTuple):
@@ -65,7 +60,7 @@ def _tally(cells: Cells, literal: bool) -> tuple[list[str], Counter[str]]:
     infinite = [key for key in counts if key.lower() in _INFINITE]
     if infinite and all(NUMERAL.fullmatch(key) for key in counts if key not in infinite):
         raise UserError(
-            f"The label {cells.name!r} is infinite in {sum(map(counts.__getitem__, infinite)):,} "
+            f"The label {cells.name!r} is infinite in {sum(counts[key] for key in infinite):,} "
             "rows, which is no class. Correct them, or leave those cells blank."
         )
     return keys, counts
@@ -74,16 +69,16 @@ def _tally(cells: Cells, literal: bool) -> tuple[list[str], Counter[str]]:
 def read_labels(
     cells: Cells, positive: Any, is_text: bool, literal: bool = False
 ) -> tuple[Labels, Matched]:
-    """`is_text` says that the source has no types, and `literal` that every value is a class."""
+    """`is_text` says that the source has no types, and `literal` that no spellings are merged."""
     keys, counts = _tally(cells, literal)
     chosen = None if positive is None or len(counts) < 2 else _named(positive, counts)
     _check_values(cells, counts, positive, chosen, literal)
-    kept = list(counts)
+    kept = list(counts)  # beside exactly two answers, "unknown" is a missing label and no class
     if not literal and chosen != _UNKNOWN and len(_answers(set(kept) - {_UNKNOWN})) == 2:
         kept = [key for key in kept if key != _UNKNOWN]
 
     answers = [[key] for key in kept] if literal else _answers(kept)
-    if len(answers) == 2 < len(kept):  # Y and yes
+    if len(answers) == 2 and len(kept) > 2:  # yes or no has several spellings, such as 1 and yes
         classes = sorted(answers, key=lambda members: chosen in members)
     elif chosen or len(kept) == 2:
         chosen = chosen or _likely_positive(kept, counts)
@@ -91,7 +86,7 @@ def read_labels(
     else:
         numeric = all(map(NUMERAL.fullmatch, kept))
         classes = [[key] for key in (sorted(kept, key=float) if numeric else sorted(kept))]
-    rest = len(answers) > len(classes)
+    rest = len(answers) > len(classes)  # whether class 0 stands for all but the positive value
     codes = {key: code for code, members in enumerate(classes) for key in members}
 
     spellings: list[dict[str, int]] = [{} for _ in classes]  # each with its place among the values
@@ -108,10 +103,9 @@ def read_labels(
     if rest:
         values[0] = names[0] = f"not {names[1]}"
 
-    merged = [list(each) for each in spellings[rest:] if len(each) > 1]
-    notices = (
-        [] if literal else _notices(cells.name, Counter({key: counts[key] for key in kept}), merged)
-    )
+    merged = [list(each) for each in (spellings[1:] if rest else spellings) if len(each) > 1]
+    kept_counts = Counter({key: counts[key] for key in kept})
+    notices = [] if literal else _notices(cells.name, kept_counts, merged)
     rule = {"codes": codes, "rest": rest, "literal": literal}
     matched = _matched(cells, keys, codes)
     labelled = matched.codes[matched.codes >= 0]
@@ -119,7 +113,7 @@ def read_labels(
 
 
 def match_labels(cells: Cells, rule: Mapping[str, Any]) -> Matched:
-    """New labels as the codes of known classes. One that is none of them is an error."""
+    """Reads new labels as the codes of the model's classes, and refuses one that fits none."""
     keys, counts = _tally(cells, rule.get("literal", False))
     known, codes, find = rule["codes"], {}, _finder(rule["codes"])
     sides = {side_of(key): code for key, code in known.items()}
@@ -128,7 +122,7 @@ def match_labels(cells: Cells, rule: Mapping[str, Any]) -> Matched:
             codes[key] = known[match]
         elif set(sides) == {0, 1} and side_of(key) is not None:
             codes[key] = sides[side_of(key)]
-        elif key == _UNKNOWN:  # which is no class of the model
+        elif key == _UNKNOWN:  # such rows are left out, as they were in training
             continue
         elif rule["rest"]:
             codes[key] = 0
@@ -150,14 +144,14 @@ def _matched(cells: Cells, keys: list[str], codes: Mapping[str, int]) -> Matched
 
 
 def _answers(keys: Collection[str]) -> list[list[str]]:
-    """The keys that say the same: each on its own, unless all are words for yes and for no."""
+    """Sorts keys by meaning. Each stands alone, unless all of them are words for yes and no."""
     if {side_of(key) for key in keys} == {0, 1}:
         return [[key for key in keys if side_of(key) == side] for side in (0, 1)]
     return [[key] for key in keys]
 
 
 def _typed(keys: list[str]) -> dict[str, Any]:
-    """The values of a text file as the truths or numbers that they all are, if they are."""
+    """Each key as a boolean or as a number, if all keys are of that type, and otherwise nothing."""
     if sorted(map(str.lower, keys)) == ["false", "true"]:
         return {key: key.lower() == "true" for key in keys}
     if all(map(WHOLE.fullmatch, keys)):
@@ -172,12 +166,10 @@ def _notices(label: str, counts: Counter[str], merged: list[list[str]]) -> list[
     found = []
     if merged:
         sets = "; ".join(" and ".join(map(repr, each[:5])) for each in merged[:5])
-        text = f"In the label {label!r}, these are taken as one class: {sets}."
-        found.append(["Classes merged", f"{text} To keep them apart, name the label under --text."])
-    doubts = [
-        f"{rare!r} may be a misspelling of {common!r}"
-        for rare, common in likely_misspellings(counts)
-    ]
+        text = f"In the label {label!r}, these are taken as one class: {sets}. To keep them apart"
+        found.append(["Classes merged", f"{text}, name the label in the text option."])
+    pairs = label_values.likely_misspellings(counts)
+    doubts = [f"{rare!r} may be a misspelling of {common!r}" for rare, common in pairs]
     others = [key for key in counts if side_of(key) is None]
     if not doubts and others and {"yes", "no"} <= set(map(form_of, counts)):
         doubts = [f"{listed(others)} may be no answer, beside yes and no"]
@@ -188,7 +180,7 @@ def _notices(label: str, counts: Counter[str], merged: list[list[str]]) -> list[
 
 
 def _finder(keys: Collection[str]) -> Callable[[str], str | None]:
-    """Finds a value among these. Letter case counts only where nothing else differs."""
+    """A function that looks a key up in `keys`. Case counts only where nothing else differs."""
     by_form: dict[str, list[str]] = {}
     for key in keys:
         by_form.setdefault(form_of(key.lower()), []).append(key)
@@ -201,57 +193,49 @@ def _finder(keys: Collection[str]) -> Callable[[str], str | None]:
 
 
 def _named(positive: Any, counts: Counter[str]) -> str | None:
+    """The key that the positive option names, if the label has it."""
     wanted = key_of(canonical(positive, cased=True))
-    # YAML reads a bare yes or on as true.
-    others = {
-        "true": ["yes", "on", "1"],
-        "false": ["no", "off", "0"],
-        "1": ["true"],
-        "0": ["false"],
-    }
-    forms = [wanted, *others.get(wanted.lower(), [])]
+    forms = [wanted, *_ALSO.get(wanted.lower(), [])]
     return next(filter(None, map(_finder(counts), forms)), None)
 
 
 def _check_values(
     cells: Cells, counts: Counter[str], positive: Any, chosen: str | None, literal: bool
 ) -> None:
-    subject = f"The label {cells.name!r}"
+    title = f"The label {cells.name!r}"
     seen = ", ".join(f"{key!r} ({count:,})" for key, count in counts.most_common(8))
-    if not literal:
-        _check_discrete(counts, chosen is not None, subject, seen)
+    if not literal and _is_continuous(counts, one_is_named=chosen is not None):
+        raise UserError(
+            f"{title} is continuous: it has {len(counts):,} values, such as {seen}. Make classes "
+            f"of it first. If they are classes, name the label in {option('text')} to say so."
+        )
     if chosen is None and len(counts) > max(_FEW, min(counts.total() / 3, _MOST_CLASSES)):
         raise UserError(
-            f"{subject} has {len(counts):,} values, such as {seen}, which are too many for "
-            "classes. Name another column, or one value with --positive."
+            f"{title} has {len(counts):,} values, such as {seen}, which are too many for "
+            f"classes. Name another column, or use {option('positive')} to pick one value."
         )
     if len(counts) < 2:
-        cased = " If letter case tells classes apart, name the label under --text."
+        cased = f" If letter case tells classes apart, name it in {option('text')} to say so."
         remedy = cased if cells.spellings() else ""
-        raise UserError(f"{subject} needs two values, but has {seen or 'none'}.{remedy}")
+        raise UserError(f"{title} needs two values, but has {seen or 'none'}.{remedy}")
     if positive is not None and chosen is None:
-        raise UserError(f"--positive: {subject} is never {positive!r}. It has {seen}.")
+        named = f"{positive!r}, the value that {option('positive')} names"
+        raise UserError(f"{title} is never {named}. It has {seen}.")
 
 
-def _check_discrete(counts: Counter[str], one_is_named: bool, subject: str, seen: str) -> None:
+def _is_continuous(counts: Counter[str], one_is_named: bool) -> bool:
     numbers = [float(key) for key in counts if NUMERAL.fullmatch(key)]
     fractions = len(numbers) > 2 and any(number % 1 for number in numbers)
     if one_is_named:
-        continuous = fractions and len(numbers) > _FEW
-    else:
-        thin = len(counts) > counts.total() / 10 or min(counts.values(), default=0) < 5
-        continuous = fractions or (len(numbers) > _FEW and thin)
-    if continuous:
-        raise UserError(
-            f"{subject} is continuous: it has {len(counts):,} values, such as {seen}. Make classes "
-            "of it first. If they are classes, name the label under --text."
-        )
+        return fractions and len(numbers) > _FEW
+    few_rows_each = len(counts) > counts.total() / 10 or min(counts.values(), default=0) < 5
+    return fractions or (len(numbers) > _FEW and few_rows_each)
 
 
 def _likely_positive(pair: list[str], counts: Counter[str]) -> str:
     """A word for yes, or else the value that is not a negation, or else the rarer."""
     words = [key.lower() for key in pair]
-    # Beside 2, a 1 merely numbers a class.
+    # Where the classes are 1 and 2, the 1 does not mean yes.
     is_numbered = all(word.isdigit() and int(word) for word in words)
     if not is_numbered and (yes := [key for key in YES if key in words]):
         return pair[words.index(yes[0])]

@@ -1,4 +1,4 @@
-"""The largest tables that are taken."""
+"""Refuses tables that are too large. A `title` says what the message is about."""
 
 from boostbound.errors import UserError
 
@@ -12,20 +12,20 @@ LIMITS = {
 }
 
 
-def check_limit(count: int, unit: str, subject: str, remedy: str) -> None:
-    if count > LIMITS[unit]:
-        raise UserError(f"{subject} has more than the limit of {LIMITS[unit]:,} {unit}. {remedy}")
+def check_limit(count: int, what: str, title: str, remedy: str) -> None:
+    if count > LIMITS[what]:
+        raise UserError(f"{title} has more than the limit of {LIMITS[what]:,} {what}. {remedy}")
 
 
-def check_size(rows: int, columns: int, subject: str) -> None:
-    check_limit(columns, "columns", subject, "Leave some out.")
-    check_limit(rows, "rows", subject, "Study a random sample of them.")
-    check_limit(rows * columns, "cells", subject, "Take fewer rows or columns.")
+def check_size(rows: int, columns: int, title: str) -> None:
+    check_limit(columns, "columns", title, "Leave some out.")
+    check_limit(rows, "rows", title, "Study a random sample of them.")
+    check_limit(rows * columns, "cells", title, "Take fewer rows or columns.")
 
 
-def check_bytes(count: int, subject: str) -> None:
-    check_limit(count, "bytes", f"Unpacked, {subject}", "Take fewer rows or columns.")
+def check_bytes(count: int, title: str) -> None:
+    check_limit(count, "bytes", f"Unpacked, {title}", "Take fewer rows or columns.")
 
 
-def check_line(length: int, subject: str) -> None:
-    check_limit(length, "bytes in a line", subject, "A table has one row in each line.")
+def check_line(length: int, title: str) -> None:
+    check_limit(length, "bytes in a line", title, "A table has one row in each line.")

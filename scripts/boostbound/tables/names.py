@@ -19,11 +19,11 @@ def words_of(name: str) -> str:
 
 
 def listed(names: list[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:40]) + ", ..." * (len(names) > 40)
+    return ", ".join(repr(name[:40]) for name in names[:40]) + (", ..." if len(names) > 40 else "")
 
 
 def completed(header: list[str]) -> list[str]:
-    """A name of its own for every column."""
+    """The header with a name made up for each column whose own is blank or repeated."""
     names: dict[str, None] = {}
     for place, given in enumerate(header):
         name = given.strip() or f"Unnamed: {place}"
@@ -46,14 +46,15 @@ class Names:
         return folded(wanted) in self._alike
 
     def find(self, wanted: str, setting: str) -> str:
+        """The column's name as the table spells it. `setting` names the option or file at fault."""
         matches = self._alike.get(folded(wanted), [])
         matches = [name for name in matches if name == wanted] or matches
         if not matches:
-            raise UserError(
-                f"{setting}: there is no column {wanted!r}. The columns are {listed(self.all)}."
-            )
+            known = f"The columns are {listed(self.all)}."
+            raise UserError(f"There is no column {wanted!r} for {setting} to use. {known}")
         if len(matches) > 1:
-            raise UserError(f"{setting}: {len(matches)} columns are called {wanted!r}; rename one.")
+            fault = f"{len(matches)} columns are called {wanted!r}"
+            raise UserError(f"{fault}, which makes {setting} ambiguous. Rename one.")
         return matches[0]
 
 

@@ -20,8 +20,8 @@ UNSAVED_FORMULA = "=(a formula with no saved value)"
 DURATION = "seconds of duration"
 CURRENCIES = {*"$€£¥₹₩₽¢", "r$", "chf", "kr", "zł"}
 
-# Only these, as Unicode's compatibility forms would also make a digit of a footnote mark.
-_PLAIN_FORMS = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+# Full-width characters as ASCII. Unicode's NFKC would also turn a footnote mark into a digit.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _WHOLE = re.compile(r"-?[0-9]+\.0")
 _CURRENCY = r"[$€£¥₹₩₽¢]|r\$|usd|eur|gbp|chf|kr|zł"
@@ -31,6 +31,7 @@ _QUANTITY = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,]|['’ ](?=[0-9]{3}))*(?:e[-+]?[0-9]+)?)(?P<or_more>\+)? ?"
     rf"(?P<after>{_CURRENCY}|%|/?{_UNIT_WORD}(?:[/ ]{_UNIT_WORD}){{0,2}})? ?(?P<close>[-)])?"
 )
+# A template for a number, in which {0} is the thousands separator and {1} the decimal mark.
 _DIGITS = r"(?:(?:[1-9]\d{{0,2}}(?:[{0}]\d{{2,3}})*[{0}]\d{{3}}|\d+)(?:[{1}]\d*)?|[{1}]\d+)(?:e.+)?"
 _UNDER_MARK = {".": re.compile(_DIGITS.format(",", ".")), ",": re.compile(_DIGITS.format(".", ","))}
 _ELAPSED = re.compile(r"(?:(-?\d{1,6}) days?,? \+?)?(\d{1,6}):(\d\d):(\d\d(?:\.\d+)?)")
@@ -38,12 +39,12 @@ _SAME_UNIT = {"usd": "$", "eur": "€", "gbp": "£", "℃": "°c", "℉": "°f"}
 
 
 class Number(NamedTuple):
-    """NaN under a decimal mark that the cell cannot have."""
+    """A cell's value under each decimal mark, or NaN under a mark that the cell rules out."""
 
     with_point: float
     with_comma: float
     unit: str = ""
-    censored: bool = False
+    censored: bool = False  # whether it is only a limit, as in "<5" or "3+"
 
 
 def is_typed_number(value: Any) -> bool:
@@ -70,16 +71,16 @@ def spelled(value: Any) -> str:
 
 
 def canonical(value: Any, cased: bool = False) -> str:
-    """The form in which cells are compared. Type and spacing never count, and case if `cased`."""
+    """The form in which cells are compared: without type or spacing, and case unless `cased`."""
     text = spelled(value)
     if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text.translate(_PLAIN_FORMS)))
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text.translate(_FULL_WIDTH)))
     text = " ".join((text if cased else text.lower()).split())
     return text[:-2] if text.endswith(".0") and _WHOLE.fullmatch(text) else text
 
 
 def read_number(text: str) -> Number | None:
-    """`text` is canonical."""
+    """The number that a cell's `canonical` text stands for, if any."""
     if text in ("true", "false"):
         return Number(float(text == "true"), float(text == "true"))
     if ":" in text and (elapsed := _ELAPSED.fullmatch(text)):

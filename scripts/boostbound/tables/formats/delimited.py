@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -9,24 +10,15 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from boostbound.errors import UserError
 from boostbound.tables.cells import Raw
-from boostbound.tables.formats.header import (
-    HEADER_WITHIN,
-    Header,
-    Rows,
-    check_header,
-    find_header,
-    missing_header,
-    no_header,
-    usual_width,
-)
-from boostbound.tables.formats.sheet import CHUNK_CELLS, Request, Sheet
+from boostbound.tables.formats.header import check_header, find_header, missing_header, no_header
+from boostbound.tables.formats.sheet import CHUNK_CELLS, HEADER_WITHIN, Header, Request, Rows, Sheet
 from boostbound.tables.limits import LIMITS, check_line, check_size
 
-_SEPARATORS = "\t;|, "  # those that are rarer within a cell come first
+_SEPARATORS = "\t;|, "  # in a tie the first wins, so those that are rare within a cell lead
 _BLOCK_CHARACTERS = 10_000_000
 
 
@@ -35,11 +27,11 @@ def lines_of(text: IO[str], title: str) -> Iterator[str]:
     while line := text.readline(longest + 1):
         if len(line) > longest:
             check_line(len(line), title)
-        yield line.removeprefix("\ufeff")  # also where files were joined
+        yield line.removeprefix("\ufeff")  # joined files have a byte order mark in the middle too
 
 
 def head_of(lines: Iterator[str]) -> list[str]:
-    """The lines among which the header is sought. Of a wide table, fewer do."""
+    """The lines in which the header is sought: 12, and more while they are short enough."""
     head = _take(lines, 12, _BLOCK_CHARACTERS)
     return head + _take(lines, HEADER_WITHIN - len(head), _BLOCK_CHARACTERS // 40)
 
@@ -54,13 +46,12 @@ def _take(lines: Iterator[str], count: int, characters: int) -> list[str]:
 
 
 def read_delimited(head: list[str], rest: Iterator[str], request: Request) -> Sheet:
-    readings = {separator: _head_rows(head, separator) for separator in _SEPARATORS}
-    separator, header = _layout(readings, request)
-    rows, names = readings[separator], header.names
+    parsed = {separator: _head_rows(head, separator) for separator in _SEPARATORS}
+    separator, header = _layout(parsed, request)
+    rows, names = parsed[separator], header.names
     check_size(0, len(names), request.title)
-    if request.reading.label in request.wanted:
-        check_header(header, rows, request.reading.label, request.reading.header, request.title)
-    quoted = head[-1].startswith('"')
+    check_header(header, rows, request)
+    quoted = head[-1].startswith('"')  # as R quotes its row names
     if (separator in "\t " or quoted) and _has_row_names(rows[header.end :], len(names)):
         names = ["", *names]
     body = _Body(chain(head, rest), separator, len(names), request.title)
@@ -80,32 +71,36 @@ def _head_rows(head: list[str], separator: str) -> Rows:
     return rows
 
 
-def _layout(readings: dict[str, Rows], request: Request) -> tuple[str, Header]:
-    widths = {separator: usual_width(rows) for separator, rows in readings.items()}
+def _usual_width(rows: Rows) -> tuple[int, float]:
+    """The commonest number of cells in a row, and the share of rows that have it."""
+    widths = Counter(len(row) for row in rows if any(map(str.strip, row)) or len(row) > 1)
+    width = max(widths, key=lambda each: (widths[each], each), default=0)
+    return width, widths[width] / max(widths.total(), 1)
+
+
+def _layout(parsed: dict[str, Rows], request: Request) -> tuple[str, Header]:
+    """The separator and the header. Cells hold spaces too, so the space is the last resort."""
+    widths = {separator: _usual_width(rows) for separator, rows in parsed.items()}
     regular = [each for each, (width, share) in widths.items() if width > 1 and share >= 0.5]
-    likeliest = max(
-        regular, key=lambda each: round(widths[each][1], 1) - (each == " "), default=","
-    )
-    check_size(0, widths[likeliest][0], request.title)
+    regular = [each for each in regular if each != " "] or regular
+    likeliest = max(regular, key=lambda each: round(widths[each][1], 1), default=",")
+    width, width_by_spaces = widths[likeliest][0], widths[" "][0]
+    check_size(0, width, request.title)
     if not request.reading.header:
-        if not widths[likeliest][0]:
+        if not width:
             raise UserError(f"{request.title} has no rows.")
-        return likeliest, no_header(readings[likeliest], widths[likeliest][0])
-    # Names and cells hold spaces too, so those separate only where nothing else does.
-    for separators in (",;\t|", " " * (widths[" "][0] > 1)):
-        headers = {
-            each: header
-            for each in separators
-            if (header := find_header(readings[each], request.wanted, request.reading.label))
-            and (each != " " or abs(len(header.names) - widths[" "][0]) <= 1)
-        }
-        if headers:
-            return max(headers.items(), key=lambda pair: (pair[1].found, len(pair[1].names)))
-    raise missing_header(request.title, request.wanted, readings[likeliest])
+        return likeliest, no_header(parsed[likeliest], width)
+    found = [(each, header) for each in ",;\t|" if (header := find_header(parsed[each], request))]
+    if found:
+        return max(found, key=lambda pair: (pair[1].found, len(pair[1].names)))
+    header = find_header(parsed[" "], request) if width_by_spaces > 1 else None
+    if header and abs(len(header.names) - width_by_spaces) <= 1:
+        return " ", header
+    raise missing_header(request.title, request.wanted, parsed[likeliest])
 
 
 def _has_row_names(rows: Rows, named: int) -> bool:
-    """R writes them as a first column, for which the header has no cell."""
+    """R writes row names as a first column, for which the header has no cell."""
     rows = [row for row in rows if row]
     wider = all(len(row) == named + 1 for row in rows) and any(row[-1] for row in rows)
     return wider and len({row[0] for row in rows}) == len(rows)
@@ -116,12 +111,12 @@ class _Body:
 
     def __init__(self, lines: Iterator[str], separator: str, width: int, title: str) -> None:
         self._source, self._separator, self._width, self._title = lines, separator, width, title
-        self._lines: list[str] = []  # those of the row at hand
-        self._passed = 0  # lines above that row
+        self._lines: list[str] = []  # the lines of the row that is being read
+        self._passed = 0  # the number of lines above that row
 
     def chunks(self, start: int) -> Iterator[list[Raw]]:
         above = _reader(self._source, self._separator)
-        list(islice(above, start))
+        list(islice(above, start))  # skips the header and whatever is above it
         self._passed, most = above.line_num, max(CHUNK_CELLS // self._width, 200)
         block = _take(self._source, most, _BLOCK_CHARACTERS)
         while True:
@@ -134,15 +129,11 @@ class _Body:
         text, names = "".join(block).encode(), list(map(str, range(self._width)))
         if self._separator == " " or b'"' in text:
             return None
+        read = ReadOptions(use_threads=False, block_size=len(text) + 1, column_names=names)
+        parse = ParseOptions(delimiter=self._separator)
+        convert = ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()))
         try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(text),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(text) + 1, column_names=names
-                ),
-                pyarrow.csv.ParseOptions(delimiter=self._separator),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-            )
+            table = read_csv(pa.BufferReader(text), read, parse, convert)
         except pa.ArrowInvalid:
             return None
         self._passed += len(block)
@@ -160,7 +151,7 @@ class _Body:
             yield line
 
     def _rows(self, block: list[str]) -> Iterator[list[str]]:
-        """The last of them may go on beyond the block."""
+        """The rows that start in this block. A quoted cell may carry the last one beyond it."""
         lines, end = self._lines, self._passed + len(block)
         try:
             for row in _reader(self._noted(chain(block, self._source)), self._separator):
@@ -177,9 +168,8 @@ class _Body:
         except csv.Error:
             if len(lines) > 1:
                 raise self._stray_quote() from None
-            raise self._fault(
-                f"has a cell of more than {csv.field_size_limit():,} characters. Shorten it."
-            ) from None
+            limit = csv.field_size_limit()
+            raise self._fault(f"has a cell of over {limit:,} characters. Shorten it.") from None
 
     def _fault(self, what: str) -> UserError:
         line = self._lines[0].strip()[:60]
@@ -193,7 +183,7 @@ class _Body:
 
     def _swallows_rows(self, row: list[str]) -> bool:
         """Tells a stray quote mark from a quoted cell with line breaks."""
-        separator, between = self._separator, self._width - 1
+        separator, per_row = self._separator, self._width - 1
         lines = [re.sub(r'" +', '"', line) for line in self._lines if line.strip()]
         try:
             list(_reader(lines, separator, strict=True))
@@ -203,17 +193,14 @@ class _Body:
             return True
         counts = np.array([line.count(separator) for line in lines])
         inside = "".join(cell for cell in row if "\n" in cell)
-        like_rows = (counts >= between).all() and inside.count(separator) == (
-            len(lines) - 1
-        ) * between > 0
-        like_rows |= between > 2 and len(lines) > 2 and np.mean(counts == between) > 0.6
+        # Swallowed rows bring a row's worth of separators for each line break.
+        quoted = inside.count(separator)
+        all_rows = (counts >= per_row).all() and quoted == (len(lines) - 1) * per_row > 0
+        mostly_rows = per_row > 2 and len(lines) > 2 and np.mean(counts == per_row) > 0.6
         # Prose has a space after its commas. Rows have none, or one after all of them.
         spaced = [line.count(f"{separator} ") for line in self._lines if line.strip()]
-        prose = (
-            2 * inside.count(f"{separator} ") >= inside.count(separator)
-            and (counts != spaced).any()
-        )
-        return bool(like_rows and not prose)
+        prose = 2 * inside.count(f"{separator} ") >= quoted and (counts != spaced).any()
+        return bool((all_rows or mostly_rows) and not prose)
 
     def _fitted(self, row: list[str]) -> list[str]:
         width, separator = self._width, self._separator
@@ -222,8 +209,8 @@ class _Body:
             row = next(csv.reader([self._lines[0].rstrip("\n")], delimiter=" "))
             if len(row) != width:
                 raise self._fault(f"has fewer than {width} cells. Write NA for a missing one.")
-        if len(row) < width == self._lines[0].count(separator) + 1:
-            raise self._stray_quote()  # two of them in one row
+        if len(row) < width and self._lines[0].count(separator) == width - 1:
+            raise self._stray_quote()  # the line is full, so two quote marks have merged cells
         if any(cell.strip() for cell in row[width:]):
             raise self._fault(
                 f"has more cells than the {width} columns of the table. Quote cells that contain "

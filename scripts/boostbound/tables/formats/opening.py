@@ -15,18 +15,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 from boostbound.tables.cells import Raw, joined
 from boostbound.tables.formats.delimited import head_of, lines_of, read_delimited
 from boostbound.tables.formats.sheet import CHUNK_CELLS, Request, Sheet
 from boostbound.tables.formats.source import PARQUET, STATA, WORKBOOK, count_lines, open_table
 from boostbound.tables.limits import check_bytes, check_size
-from boostbound.tables.names import completed
+from boostbound.tables.names import completed, find_column
 from boostbound.tables.options import Reading, as_name
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
-_UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".sav", ".feather", ".rds")
+_UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".sav", ".feather", ".rds")
 _LIBSVM_LINE = re.compile(r"[-+.\deE]+(\s+(qid|\d+):[-+.\w]+)*\s*(#.*)?")
 _ARFF_DATE = re.compile(r"""(?i)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""")
 
@@ -39,7 +39,7 @@ def title_of(source: Source) -> str:
 def open_sheet(
     source: Source, reading: Reading, wanted: Sequence[str], whole: bool
 ) -> Iterator[Sheet]:
-    """`wanted` has the names by which the header is found. See `Request`."""
+    """Opens a source to be read in chunks. `Request` explains the other arguments."""
     if not isinstance(source, str | os.PathLike | pd.DataFrame):
         raise UserError(f"A table is a DataFrame or a file's path, not a {type(source).__name__}.")
     request = Request(title_of(source), reading, wanted, whole)
@@ -55,8 +55,8 @@ def open_sheet(
             yield _named(sheet, request)
         except UnicodeError:
             raise UserError(
-                f"{source} is not {reading.encoding} text. Name its encoding with --encoding (the "
-                "setting encoding), such as cp1252 or utf-16."
+                f"{source} is not {reading.encoding} text. Use {option('encoding')} to name its "
+                "encoding, such as cp1252 or utf-16."
             ) from None
 
 
@@ -72,8 +72,9 @@ def load_sheet(
 
 def _named(sheet: Sheet, request: Request) -> Sheet:
     names, label = [name.strip() for name in sheet.names], request.reading.label
-    if label in request.wanted and names.count(label) > 1:
-        raise UserError(f"label: {names.count(label)} columns are called {label!r}; rename one.")
+    if request.needs_label and label in names:
+        find_column(label, names, option("label"))  # refuses a label that two columns share
+    # Without a header, columns are numbered from 1, unless the wanted ones are so numbered already.
     numbered = "0" not in names and set(request.wanted) <= set(names) and not sheet.is_sparse
     if not request.reading.header and not numbered:
         names = [str(place + 1) for place in range(len(names))]
@@ -89,20 +90,19 @@ def _by_format(stream: IO[bytes], suffix: str, request: Request) -> Sheet:
         from boostbound.tables.formats.workbook import read_workbook  # openpyxl is slow to import
 
         return read_workbook(stream, request)
-    if suffix in _UNREAD:
-        raise UserError(f"{request.title}: {suffix} is not read. Save it as CSV, Parquet or xlsx.")
+    if suffix in _UNSUPPORTED:
+        remedy = "That format is not read, so save it as CSV, Parquet or xlsx."
+        raise UserError(f"{request.title} is a {suffix} file. {remedy}")
     encoding = request.reading.encoding
     try:
         lines = lines_of(io.TextIOWrapper(stream, encoding), request.title)
     except LookupError:
-        raise UserError(f"--encoding: there is no encoding called {encoding!r}.") from None
+        raise UserError(f"The name {encoding!r} in {option('encoding')} is no encoding.") from None
     head = head_of(lines)
     if any("\0" in line for line in head):
-        raise UserError(
-            f"{request.title} holds NUL characters. If it is UTF-16 text, say so with "
-            "--encoding utf-16."
-        )
-    content = [line.strip() for line in head if line.strip()[:1] not in "#%"]
+        remedy = f"If it is UTF-16 text, use {option('encoding', 'utf-16')} to read it."
+        raise UserError(f"{request.title} holds NUL characters. {remedy}")
+    content = [line for line in map(str.strip, head) if line and not line.startswith(("#", "%"))]
     if suffix == ".arff" or (content and content[0].lower().startswith("@relation")):
         return _arff(chain(head, lines), request)
     sparse = any(":" in line for line in content) and all(map(_LIBSVM_LINE.fullmatch, content))
@@ -124,10 +124,8 @@ def _parsed_as(form: str, title: str, *errors: type[Exception]) -> Iterator[None
 def _frame(frame: pd.DataFrame, request: Request) -> Sheet:
     # An index with a name, such as patient_id, is a column like any other.
     levels = [name for name in frame.index.names if name is not None and name not in frame]
-    columns = [
-        *frame.items(),
-        *((name, frame.index.get_level_values(name).to_series()) for name in levels),
-    ]
+    columns = list(frame.items())
+    columns += [(name, frame.index.get_level_values(name).to_series()) for name in levels]
     if request.whole:
         check_size(len(frame), len(columns), request.title)
     return Sheet([as_name(name) for name, _ in columns], [[column for _, column in columns]])
@@ -141,8 +139,8 @@ def _parquet(stream: IO[bytes], request: Request) -> Sheet:
     names, facts = file.schema_arrow.names, file.metadata
     check_size(facts.num_rows if request.whole else 0, len(names), request.title)
     if request.whole:
-        groups = map(facts.row_group, range(facts.num_row_groups))
-        check_bytes(sum(group.total_byte_size for group in groups), request.title)
+        parts = map(facts.row_group, range(facts.num_row_groups))
+        check_bytes(sum(part.total_byte_size for part in parts), request.title)
 
     def chunks() -> Iterator[list[Raw]]:
         with _parsed_as("Parquet", request.title, pa.ArrowException, OSError):
@@ -155,21 +153,19 @@ def _parquet(stream: IO[bytes], request: Request) -> Sheet:
 
 
 def _from_arrow(column: Any) -> pd.Series:
-    """NumPy would make floats of whole numbers with a null among them."""
+    """Whole numbers with a null among them keep Arrow's type, as NumPy would make them floats."""
     whole = pa.types.is_integer(column.type) and column.null_count
     return column.to_pandas(types_mapper=pd.ArrowDtype if whole else None)
 
 
 def _stata(stream: IO[bytes], request: Request) -> Sheet:
-    with (
-        _parsed_as("Stata", request.title, ValueError, LookupError, struct.error),
-        warnings.catch_warnings(action="ignore"),
-    ):
+    errors = ValueError, LookupError, struct.error
+    with _parsed_as("Stata", request.title, *errors), warnings.catch_warnings(action="ignore"):
         return _frame(pd.read_stata(stream), request)
 
 
 def _arff(lines: Iterator[str], request: Request) -> Sheet:
-    # SciPy's reader knows neither strings nor sparse rows. This one lacks only dates.
+    # SciPy's reader knows neither strings nor sparse rows. This one lacks only dates, read as text.
     from sklearn.externals import _arff
 
     with _parsed_as("ARFF", request.title, _arff.ArffException, ValueError, LookupError):
@@ -188,7 +184,7 @@ def _libsvm(lines: Iterator[str], request: Request) -> Sheet:
 
     with _parsed_as("LIBSVM", request.title, ValueError, OverflowError):
         X, y = load_svmlight_file(io.BytesIO("".join(lines).encode()), zero_based=True)
-    first = 0 if (X.indices == 0).any() else 1
+    first = 0 if (X.indices == 0).any() else 1  # files number their features from 0 or from 1
     check_size(len(y) if request.whole else 0, X.shape[1] - first + 1, request.title)
     names = ["label", *map(str, range(first, X.shape[1]))]
     step = max(len(y) if request.whole else CHUNK_CELLS // len(names), 1)

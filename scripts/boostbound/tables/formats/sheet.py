@@ -7,13 +7,26 @@ from boostbound.tables.cells import Raw
 from boostbound.tables.options import Reading
 
 CHUNK_CELLS = 500_000
+HEADER_WITHIN = 100  # the header is sought in this many rows
+
+Rows = list[list[str]]
 
 
 class Request(NamedTuple):
-    title: str  # of the source, for messages
+    title: str  # what messages call the source
     reading: Reading
     wanted: Sequence[str]  # names by which the header is found
-    whole: bool  # whether all rows are kept at once, which the limits are for
+    whole: bool  # whether all rows are kept in memory at once, so that the size limits apply
+
+    @property
+    def needs_label(self) -> bool:
+        return self.reading.label in self.wanted
+
+
+class Header(NamedTuple):
+    names: list[str]
+    end: int  # the number of the first row below it
+    found: int = 0  # how many of the wanted names it has
 
 
 class Sheet(NamedTuple):

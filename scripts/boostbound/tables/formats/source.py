@@ -14,8 +14,8 @@ from boostbound.errors import UserError
 from boostbound.tables.limits import check_bytes, check_line, check_size
 
 PARQUET, WORKBOOK, STATA = (".parquet", ".pq"), (".xlsx", ".xlsm"), (".dta",)
-_BINARY = PARQUET + WORKBOOK + STATA
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".arff", ".libsvm", *_BINARY)
+DELIMITED, _BINARY = (".csv", ".tsv", ".tab", ".txt"), PARQUET + WORKBOOK + STATA
+TABLE_SUFFIXES = (*DELIMITED, ".data", ".arff", ".libsvm", *_BINARY)
 _BLOCK = 2**20
 _LINES_ABOVE_ROWS = 10_000  # room for titles, or for the declarations of an ARFF file
 
@@ -33,11 +33,9 @@ def locate(path: Path) -> Path | None:
 
 
 def _tables_in(archive: zipfile.ZipFile) -> list[str]:
-    files = [
-        entry.filename
-        for entry in archive.infolist()
-        if not entry.is_dir() and not PurePosixPath(entry.filename).name.startswith(".")
-    ]
+    """The files that may be the table. A .txt beside another table is taken for its notes."""
+    files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+    files = [name for name in files if not PurePosixPath(name).name.startswith(".")]
     tables = [name for name in files if name.lower().endswith(TABLE_SUFFIXES)]
     return [name for name in tables if not name.lower().endswith(".txt")] or tables or files
 
@@ -69,24 +67,22 @@ def _only_table(archive: zipfile.ZipFile, path: Path) -> str:
     if not tables:
         raise UserError(f"{path} holds no table.")
     if len(tables) > 1:
-        names = ", ".join(map(repr, tables[:20])) + ", ..." * (len(tables) > 20)
+        names = ", ".join(map(repr, tables[:20])) + (", ..." if len(tables) > 20 else "")
         raise UserError(f"{path} holds {len(tables)} tables: {names}. Unpack the one to study.")
     entry = archive.getinfo(tables[0])
-    if entry.flag_bits & 1:
+    if entry.flag_bits & 1:  # the zip format's flag for encryption
         raise UserError(f"{path} is encrypted. Unpack it with its password first.")
     try:
         archive.open(entry).close()
     except NotImplementedError:
         method = "Deflate64" if entry.compress_type == 9 else f"method {entry.compress_type}"
-        raise UserError(
-            f"{path} is packed with {method}, which cannot be read here. Unpack it first."
-        ) from None
+        raise UserError(f"{path} is packed with unsupported {method}. Unpack it first.") from None
     return tables[0]
 
 
 def _blocks(path: Path) -> Iterator[tuple[bytes, int]]:
     """The table's bytes with the number of lines so far. It stops as soon as a limit is passed."""
-    size = lines = open_line = 0
+    size = lines = line_length = 0  # the length is that of the line that is not yet ended
     with open_table(path) as (stream, suffix):
         while block := stream.read(_BLOCK):
             size += len(block)
@@ -94,14 +90,15 @@ def _blocks(path: Path) -> Iterator[tuple[bytes, int]]:
             if suffix not in _BINARY:
                 end = b"\n" if b"\n" in block else b"\r"
                 lines += block.count(end)
-                open_line = len(block) - 1 - block.rfind(end) + (0 if end in block else open_line)
-                check_line(open_line, str(path))
+                tail = len(block) - 1 - block.rfind(end)
+                line_length = tail if end in block else line_length + tail
+                check_line(line_length, str(path))
                 check_size(lines - _LINES_ABOVE_ROWS, 1, str(path))
             yield block, lines
 
 
 def count_lines(path: Path) -> int:
-    """One quick pass, so that an oversized file is refused before any of it is kept."""
+    """Counts in one quick pass, so that an oversized file is refused before any of it is kept."""
     return max((lines for _, lines in _blocks(path)), default=0)
 
 

@@ -3,7 +3,7 @@
 import warnings
 import zipfile
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
@@ -13,26 +13,18 @@ import pandas as pd
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from boostbound.errors import UserError
-from boostbound.tables.formats.header import (
-    HEADER_WITHIN,
-    Header,
-    Rows,
-    check_header,
-    find_header,
-    missing_header,
-    no_header,
-)
-from boostbound.tables.formats.sheet import Request, Sheet
+from boostbound.errors import UserError, option
+from boostbound.tables.formats.header import check_header, find_header, missing_header, no_header
+from boostbound.tables.formats.sheet import HEADER_WITHIN, Header, Request, Rows, Sheet
 from boostbound.tables.limits import LIMITS, check_bytes, check_limit, check_size
 from boostbound.tables.names import completed, folded
 from boostbound.tables.spelling import UNSAVED_FORMULA, spelled
 
-Row = dict[int, Any]  # by column, from 1
+Row = dict[int, Any]  # the cells that have a value, by column number from 1
 
 
 class _Parser(WorkSheetParser):
-    """openpyxl's public readers fill every gap, and show either formulas or their values."""
+    """Replaces openpyxl's public readers, which fill every gap and hide unsaved formulas."""
 
     def __init__(self, book: Any, sheet: Any) -> None:
         super().__init__(
@@ -56,17 +48,15 @@ class _Parser(WorkSheetParser):
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         for number, cells in self.parse():
-            row = {
-                each["column"]: each["value"] for each in cells if each["value"] not in (None, "")
-            }
-            if row:
+            filled = (cell for cell in cells if cell["value"] not in (None, ""))
+            if row := {cell["column"]: cell["value"] for cell in filled}:
                 yield number, row
 
 
 def read_workbook(stream: IO[bytes], request: Request) -> Sheet:
     try:
         _check_archive(stream, request.title)
-        with warnings.catch_warnings(action="ignore"):  # of styles and the like that it skips
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of the styles that it skips
             book = openpyxl.load_workbook(stream, read_only=True, keep_links=False)
             rows = _all_rows(_Parser(book, _chosen_sheet(book, request)), request.title)
     except UserError:
@@ -77,12 +67,11 @@ def read_workbook(stream: IO[bytes], request: Request) -> Sheet:
             "it again as xlsx or CSV."
         ) from None
 
-    top = _as_text(list(islice(rows.values(), HEADER_WITHIN)))
+    top = _top_as_text(rows.items())
     header = _header(top, request)
     if header is None:
         raise missing_header(request.title, request.wanted, top)
-    if request.reading.label in request.wanted:
-        check_header(header, top, request.reading.label, request.reading.header, request.title)
+    check_header(header, top, request)
     numbers = list(rows)[header.end :]
     if numbers and not request.whole:  # a blank row keeps its place among predictions
         numbers = list(range(numbers[0], numbers[-1] + 1))
@@ -104,13 +93,14 @@ def _check_archive(stream: IO[bytes], title: str) -> None:
             )
 
 
-def _as_text(rows: list[Row]) -> Rows:
+def _top_as_text(numbered: Iterable[tuple[int, Row]]) -> Rows:
+    rows = (row for _, row in islice(numbered, HEADER_WITHIN))
     return [[spelled(row.get(place, "")) for place in range(1, max(row) + 1)] for row in rows]
 
 
 def _header(top: Rows, request: Request) -> Header | None:
     if request.reading.header:
-        return find_header(top, request.wanted, request.reading.label)
+        return find_header(top, request)
     width = max(map(len, top), default=0)
     return no_header(top, width) if width else None
 
@@ -120,24 +110,19 @@ def _chosen_sheet(book: Any, request: Request) -> Any:
     if wanted:
         sheets = [sheet for sheet in sheets if folded(sheet.title) == folded(wanted)]
         if not sheets:
-            raise UserError(f"--sheet: {request.title} has only the sheets {book.sheetnames}.")
+            fault = f"{request.title} has no sheet {wanted!r}, which {option('sheet')} names"
+            raise UserError(f"{fault}. It has only the sheets {book.sheetnames}.")
     if len(sheets) == 1:
         return sheets[0]
-    tops = {
-        sheet.title: _as_text(
-            [row for _, row in islice(_Parser(book, sheet).rows(), HEADER_WITHIN)]
-        )
-        for sheet in sheets
-    }
+    tops = {sheet.title: _top_as_text(_Parser(book, sheet).rows()) for sheet in sheets}
     found = {name: each.found for name, top in tops.items() if (each := _header(top, request))}
     best = [name for name in found if found[name] == max(found.values())]
     if not best:
         rows = [row for top in tops.values() for row in top]
         raise missing_header(request.title, request.wanted, rows)
     if len(best) > 1:
-        raise UserError(
-            f"{request.title} has such a table on the sheets {best}; pick one with --sheet."
-        )
+        remedy = f"Use {option('sheet')} to pick one."
+        raise UserError(f"{request.title} has such a table on the sheets {best}. {remedy}")
     return book[best[0]]
 
 
