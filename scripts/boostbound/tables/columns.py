@@ -61,7 +61,7 @@ class Column:
         """This column as a text feature, for one that only looked like an identifier."""
         return replace(self, kind=TEXT, note=f"{_count(self.values):,} categories")
 
-    def recipe(self) -> dict[str, Any]:
+    def rule(self) -> dict[str, Any]:
         """Plain data, from which `read_like` reads the same column of new rows."""
         return {"name": self.name, "kind": self.kind, **self.how}
 
@@ -73,15 +73,15 @@ class Column:
         return {"column": self.name, "read_as": read_as, "blanks": blanks, "note": note}
 
 
-def names_a_subject(name: str) -> bool:
+def names_an_individual(name: str) -> bool:
     return bool(_INDIVIDUAL_NAME.fullmatch(words_of(name)))
 
 
-def read_like(cells: Cells, recipe: Mapping[str, Any]) -> Column:
+def read_like(cells: Cells, rule: Mapping[str, Any]) -> Column:
     """Reads new rows of a column in the way that was settled for the training table."""
     cells.check_saved()
-    name, kind = recipe["name"], recipe["kind"]
-    how = {key: value for key, value in recipe.items() if key not in ("name", "kind")}
+    name, kind = rule["name"], rule["kind"]
+    how = {key: value for key, value in rule.items() if key not in ("name", "kind")}
     if kind == NUMBER or (kind == LEFT_OUT and "decimal" in how):
         values = to_numbers(cells, how)
         values[abs(values) > LARGEST] = np.nan
@@ -210,7 +210,7 @@ def _words(cells: Cells) -> Column:
 
 
 def _named_as_identifier(name: str, count: int, whole: bool) -> bool:
-    if names_a_subject(name):
+    if names_an_individual(name):
         # A bare "subject" or "account" with a handful of words in it is a category.
         return count > _FEW or (count > 3 and (whole or " " in words_of(name)))
     return count > _FEW and bool(_ID_NAME.fullmatch(words_of(name)))
