@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import zipfile
 
 import numpy as np
@@ -82,6 +83,15 @@ def test_table_1_counts_the_fits_below_the_curve(built):
     )
     assert row["confidence"] == pytest.approx(100 * (fits["gap"] <= curve).mean())
     assert (row["published"], row["undefined"]) == (98.9, 1)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_table_1_compiles_and_fits_the_page(built, tmp_path):
+    table = (built.results / "paper" / "table1.tex").read_text()
+    document = rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}"
+    (tmp_path / "paper.tex").write_text(document)
+    subprocess.run(["pdflatex", "-interaction=batchmode", "paper"], cwd=tmp_path, check=True)
+    assert b"Overfull" not in (tmp_path / "paper.log").read_bytes()
 
 
 def test_other_settings_than_the_papers_show_on_the_face(built):

@@ -28,17 +28,19 @@ def markdown(table: pd.DataFrame) -> str:
 def latex(table: pd.DataFrame, caption: str) -> str:
     """A table that needs no package. Its first column names the rows, and the rest are numbers.
 
-    To fit the page, long names wrap, and a heading's last word goes on a line of its own.
+    To fit the page, long names wrap, numbers lose their spaces, and headings take two lines.
     """
     corner, *headings = map(latex_text, table.columns)
     stacked = (r"\\{}".join(heading.rsplit(" ", 1)) for heading in headings)
     header = " & ".join([corner, *(rf"\shortstack[r]{{{each}}}" for each in stacked)])
-    lines = [r"\begin{table}[htbp]", r"\centering\scriptsize\setlength{\tabcolsep}{3pt}"]
+    lines = [r"\begin{table}[htbp]", r"\centering\scriptsize\setlength{\tabcolsep}{2pt}"]
     lines += [rf"\begin{{tabular}}{{l{'r' * len(headings)}}}", r"\hline", rf"{header} \\ \hline"]
     for name, *numbers in table.to_numpy():
-        cells = [latex_text(name), *(latex_text(each.replace(" ± ", "±")) for each in numbers)]
+        tight = (each.replace(" ± ", "±").replace(" to ", "--") for each in numbers)
+        cells = [latex_text(each) for each in (name, *tight)]
         if len(name) > _LONGEST_UNWRAPPED_NAME:
-            cells[0] = rf"\parbox[t]{{0.28\linewidth}}{{\raggedright\hangindent=1em {cells[0]}}}"
+            hanging = rf"\raggedright\hangindent=1em {cells[0]}\strut"
+            cells[0] = rf"\parbox[t]{{0.28\linewidth}}{{{hanging}}}"
         lines.append(" & ".join(cells) + r" \\")
     lines += [r"\hline", r"\end{tabular}", rf"\caption{{{latex_text(caption)}}}", r"\end{table}"]
     return "\n".join(lines) + "\n"
