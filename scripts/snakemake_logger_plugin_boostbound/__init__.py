@@ -124,6 +124,6 @@ class LogHandler(LogHandlerBase):
             self._say(progress.line(now))
 
     def _say(self, text: str) -> None:
-        if text and text != "None":
+        if text and text != "None":  # Snakemake logs some events with None for a message
             erase_bar = "\033[K" if sys.stderr.isatty() else ""
             print(erase_bar + text, file=sys.stderr, flush=True)

@@ -16,12 +16,12 @@ TEST_LEVEL = 0.01  # of the binomial test that a bound is violated in at most de
 
 def coverage_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
     delta, keys, rows = settings["delta"], [*point_keys(bounds), "bound"], []
-    for key, group in bounds.groupby(keys, sort=False):
-        drawn = group[group["value"].notna()]
+    for key, own in bounds.groupby(keys, sort=False):
+        drawn = own[own["value"].notna()]
         draws, below = len(drawn), int((drawn["value"] < drawn["true_error"]).sum())
         row = dict(zip(keys, key, strict=True))
         row |= {"certified": bool(drawn["certified"].any()), "draws": draws}
-        row |= {"without_value": len(group) - draws, "violations": below, "delta": delta}
+        row |= {"without_value": len(own) - draws, "violations": below, "delta": delta}
         row |= dict.fromkeys(["rate", "low", "high", "p_value", "passes"])
         if draws:
             # The chance of so many violations from a curve that fails in exactly delta of draws.
@@ -38,10 +38,10 @@ def informative_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.D
     keys = [key for key in point_keys(bounds) if key != axis] + ["bound"]
     certificates = bounds[~bounds["bound"].isin(PAPER_CURVES)]
     rows = []
-    for key, group in certificates.groupby(keys, sort=False):
-        drawn = group[group["value"].notna()]
+    for key, own in certificates.groupby(keys, sort=False):
+        drawn = own[own["value"].notna()]
         means = drawn.groupby(axis)[["value", "test_error", "baseline_error"]]
-        means = means.mean().reindex(sorted(set(group[axis])))
+        means = means.mean().reindex(sorted(set(own[axis])))
         beats, row = means["value"] < means["baseline_error"], dict(zip(keys, key, strict=True))
         if axis in ("m", "d"):
             from_here_on = beats[::-1].cummin()
@@ -50,7 +50,7 @@ def informative_table(bounds: pd.DataFrame, settings: Mapping[str, Any]) -> pd.D
             row["informative_at"] = "; ".join(map(written, beats[beats].index))
         row |= {f"last_{axis}": means.index[-1], **means.iloc[-1]}
         last = drawn[drawn[axis] == means.index[-1]]
-        rows.append(row | {"reason": (last if len(last) else group)["reason"].iloc[-1]})
+        rows.append(row | {"reason": (last if len(last) else own)["reason"].iloc[-1]})
     table = pd.DataFrame(rows)
     return table.astype({"informative_from": "Int64"}) if "informative_from" in table else table
 
