@@ -1,1 +1,1 @@
-"""The AdaBoost loop, and the learners behind its one small interface."""
+"""The AdaBoost loop, and the base learners behind its one small interface."""

@@ -36,7 +36,7 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     ----------
     estimator : classifier that takes `sample_weight`, default a stump
         Trees and two-class perceptrons are compiled. With options that the kernels do not cover,
-        and for any other classifier, scikit-learn's own learner is fitted in each round.
+        and for any other classifier, that classifier's own code is run in each round.
     n_estimators, learning_rate, random_state
         As in scikit-learn.
     early_stop : bool, default True
@@ -47,8 +47,8 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     Attributes
     ----------
-    scikit-learn's, and `stop_reason_`: "completed", "no_better_than_chance", "perfect_voter" or
-    "weights_overflowed".
+    All of scikit-learn's, and `stop_reason_`: "completed", "no_better_than_chance",
+    "perfect_voter" or "weights_overflowed".
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -89,12 +89,10 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             check_classification_targets(y)
         weights = _normalised_weights(sample_weight, X)
         template = DecisionTreeClassifier(max_depth=1) if self.estimator is None else self.estimator
-        stream, threads = (
-            check_random_state(self.random_state),
-            joblib.effective_n_jobs(self.n_jobs),
-        )
-        learner = choose_learner(template, X, y, classes, weights, stream, threads)
-        vote = boost(learner, weights, self.n_estimators, self.learning_rate, self.early_stop)
+        stream = check_random_state(self.random_state)
+        threads = joblib.effective_n_jobs(self.n_jobs)
+        base_learner = choose_learner(template, X, y, classes, weights, stream, threads)
+        vote = boost(base_learner, weights, self.n_estimators, self.learning_rate, self.early_stop)
         if vote.stop_reason == "weights_overflowed":
             warnings.warn(
                 f"Sample weights have reached infinite values in round {len(vote.steps)}, so "
@@ -102,7 +100,7 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
                 stacklevel=2,
             )
 
-        self.__dict__.pop("estimators_", None)
+        self.__dict__.pop("estimators_", None)  # an earlier fit may have cached them
         self.ensemble_, self.stop_reason_ = vote, vote.stop_reason
         self.estimator_, self.classes_, self.n_classes_ = copy.copy(template), classes, len(classes)
         unused = self.n_estimators - len(vote.steps)
@@ -120,7 +118,7 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def feature_importances_(self) -> Floats:
         pairs = zip(self.estimators_, np.abs(self.estimator_weights_), strict=False)
         weighted = [weight * each.feature_importances_ for each, weight in pairs]
-        return np.sum(weighted, axis=0) / self._total()
+        return np.sum(weighted, axis=0) / self._total_weight()
 
     def to_sklearn(self) -> ensemble.AdaBoostClassifier:
         """A copy that is scikit-learn's own class, for tools that check the type."""
@@ -141,7 +139,7 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def decision_function(self, X: Any) -> Floats:
         """As in scikit-learn. For two classes, twice the normalised vote for `classes_[1]`."""
         vote, X = self._vote_and_rows(X)
-        return _decision(vote.tally(X), vote.steps.sum(), self._total())
+        return _decision(vote.tally(X), vote.steps.sum(), self._total_weight())
 
     def predict(self, X: Any) -> Array:
         vote, X = self._vote_and_rows(X)
@@ -168,16 +166,15 @@ class AdaBoostClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         for predicted in self.staged_predict(X):
             yield accuracy_score(y, predicted, sample_weight=sample_weight)
 
-    def _total(self) -> float:
+    def _total_weight(self) -> float:
         return np.abs(self.estimator_weights_).sum() or 1.0
 
     def _vote_and_rows(self, X: Any) -> tuple[Ensemble, Any]:
         check_is_fitted(self, "ensemble_")
-        voters, vote = self.ensemble_.voters, vote_of(self)
-        options = {
-            "allow_nd": isinstance(voters, FittedEstimators),
-            "ensure_all_finite": not isinstance(vote.voters, Hyperplanes),  # they check it
-        }
+        vote = vote_of(self)
+        allow_nd = isinstance(self.ensemble_.voters, FittedEstimators)
+        check_finite = not isinstance(vote.voters, Hyperplanes)  # those check it as they vote
+        options = {"allow_nd": allow_nd, "ensure_all_finite": check_finite}
         return vote, validate_data(self, X, reset=False, **options, **_INPUT)
 
     def __len__(self) -> int:
@@ -218,18 +215,19 @@ def _normalised_weights(given: Any, X: Any) -> Floats:
     if given is None:
         return np.broadcast_to(1 / X.shape[0], X.shape[0])  # which takes no memory
     weights = _check_sample_weight(given, X, dtype=np.float64, ensure_non_negative=True)
-    weights = np.ldexp(weights, -np.frexp(weights.max())[1])  # exact, and the sum stays finite
+    # Scaling by a power of two is exact, and keeps the sum finite.
+    weights = np.ldexp(weights, -np.frexp(weights.max())[1])
     return weights / weights.sum()
 
 
 def _are_plainly_classes(values: Array) -> bool:
     kind = values.dtype.kind
-    is_whole = kind in "biuU" or (kind == "f" and not (values % 1).any())
-    return is_whole and len(values) <= 20
+    is_discrete = kind in "biuU" or (kind == "f" and not (values % 1).any())
+    return is_discrete and len(values) <= 20  # more could be a regression target
 
 
 def _decision(tally: Floats, sum_of_steps: float, total_weight: float) -> Floats:
-    """A vote counts 1 for its class, and -1 shared among the others."""
+    """scikit-learn's scores: a vote counts 1 for its class, and -1 shared among the others."""
     if tally.ndim == 1:
         return tally / (total_weight / 2 or 1.0)
     others = tally.shape[1] - 1

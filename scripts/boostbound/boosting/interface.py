@@ -1,4 +1,4 @@
-"""What the boosting loop asks of a learner."""
+"""What the boosting loop asks of a base learner, which fits one voter in each round."""
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
@@ -14,11 +14,11 @@ Index = int | np.integer[Any]  # kernels pick the width
 
 
 class NotCovered(Exception):
-    """A compiled learner cannot match scikit-learn on this data."""
+    """A compiled base learner cannot match scikit-learn on this data."""
 
 
 def require_options(template: Any, kind: Any, covered: Collection[str]) -> None:
-    """Raises NotCovered unless it is a `kind` whose other options are the defaults."""
+    """Raises NotCovered unless `template` is a `kind` with only `covered` options changed."""
     defaults = _defaults(kind)
     if type(template) is not kind:
         raise NotCovered
@@ -42,7 +42,7 @@ class Voters(Protocol):
     def append(self, voter: Any) -> None: ...
 
     def tallies(self, X: Any, steps: Floats, staged: bool) -> Iterator[Floats]:
-        """The tally after each round, as one array. Unless `staged`, only the last need come."""
+        """Each round's tally, in one reused array. Unless `staged`, it may yield only the last."""
 
     def to_data(self) -> dict[str, Any]:
         """Plain JSON data, whose "learner" names the module that reads it."""
@@ -68,7 +68,7 @@ class BaseLearner(Protocol):
 
 
 class BaseLearnerModule(Protocol):
-    """The module behind an entry of `learners.BASE_LEARNERS`. Estimators here are fitted ones."""
+    """The module behind an entry of `BASE_LEARNERS`. The estimators that it takes are fitted."""
 
     def compiled(
         self,
@@ -92,4 +92,4 @@ class BaseLearnerModule(Protocol):
     def stumps(self, estimators: list[Any]) -> list[Stump] | None: ...
 
     def rows_seen(self, estimator: Any, X: Any) -> int:
-        """How many rows it was fitted on, or 0 if it shows that those were not all in X."""
+        """How many rows the estimator was fitted on, or 0 if X evidently lacks some of them."""

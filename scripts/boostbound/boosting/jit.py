@@ -2,10 +2,11 @@
 
 Numba's own cache misses edits to a kernel's helpers, and two processes that add different
 signatures to one index can swap their machine code. Here every combination of sources, processor
-and argument types has a name, and so an index, of its own. Racing writers then write the same.
+and argument types has a name, and so an index, of its own. Writers that race write equal files.
 """
 
 import hashlib
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -14,12 +15,15 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import binding
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numpy.typing import DTypeLike, NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+CACHE_LINE = 64  # bytes
 # Kernels allocate nothing, which lets Numba drop reference counting from the inner loops.
 _OPTIONS: dict[str, Any] = {"nopython": True, "nogil": True, "error_model": "numpy", "_nrt": False}
 _only_signature: dict[Any, Any] = {}
@@ -31,7 +35,7 @@ def helper(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    """A helper that is too large to be copied into its callers."""
+    """Compile a function that only kernels call, but that is too large to copy into each."""
     return cast(Function, _dispatcher(function, no_cpython_wrapper=True))
 
 
@@ -50,6 +54,14 @@ def for_these_types(compiled: Function, *arguments: Any) -> Function:
     return _only_signature[compiled]
 
 
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Memory for a kernel. It starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
 def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
     return CPUDispatcher(function, targetoptions=_OPTIONS | {"no_cfunc_wrapper": True} | options)
 
@@ -64,6 +76,7 @@ class _Kernel(CPUDispatcher):
 
 
 def _compile(function: Any, signature: Any) -> Any:
+    # Numba names its cache files after the function, so a renamed copy gets files of its own.
     twin = FunctionType(function.__code__, function.__globals__)
     identity = _build_identity(Path(function.__code__.co_filename).parent)
     label = hashlib.sha256(identity + str(signature).encode()).hexdigest()[:16]
@@ -85,7 +98,7 @@ def _compile(function: Any, signature: Any) -> Any:
 
 @cache
 def _build_identity(folder: Path) -> bytes:
-    """A kernel's helpers are in its own folder or in this one."""
+    """What machine code depends on. A kernel's helpers are in its own folder or in this one."""
     paths = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
     processor = binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
     return b"".join(map(Path.read_bytes, paths)) + (processor + numba.__version__).encode()

@@ -1,4 +1,4 @@
-"""The random streams of scikit-learn's learners, which decide row order and ties."""
+"""The random streams of scikit-learn's base learners, which decide row order and ties."""
 
 import numpy as np
 
@@ -24,7 +24,10 @@ def below(state: np.uint32, limit: int) -> np.int64:
 
 @helper
 def _twister_output(seed: int, position: int) -> int:
-    """An early output of `RandomState(seed)`. Seeding all of it costs more than a small round."""
+    """An early output of `RandomState(seed)`, a Mersenne Twister, whose constants these are.
+
+    Seeding all its words costs more than a small round. An output needs only three of them.
+    """
     word = first = second = seed
     for index in range(1, position + 398):
         word = (1812433253 * (word ^ (word >> 30)) + index) & 0xFFFFFFFF
@@ -40,9 +43,9 @@ def _twister_output(seed: int, position: int) -> int:
 
 @kernel
 def learner_seed(random_state: int, skips_one: bool) -> int:
-    """`RandomState(random_state).randint(SEED_LIMIT)`, which seeds a learner's xorshift.
+    """`RandomState(random_state).randint(SEED_LIMIT)`, a base learner's xorshift seed.
 
-    The perceptron first draws `randint(1, SEED_LIMIT)`. Both reject 31-bit values out of range.
+    The perceptron skips one `randint(1, SEED_LIMIT)` first. A value out of range is drawn again.
     """
     position = 0
     if skips_one:

@@ -1,11 +1,10 @@
 """Short vectors for Numba kernels.
 
 Automatic vectorisation is all or nothing: it needs `fastmath`, which would also reorder the
-arithmetic that has to match scikit-learn bit for bit. These operations say which is which. They
-use LLVM's portable vector types, so they run on any processor.
+arithmetic that has to match scikit-learn bit for bit. With these operations a kernel chooses what
+is reordered. They use LLVM's portable vector types, so they run on any processor.
 """
 
-import math
 import operator
 from typing import Any
 
@@ -14,18 +13,10 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-from numpy.typing import DTypeLike, NDArray
 
-CACHE_LINE = 64
+from boostbound.boosting.jit import CACHE_LINE
+
 _I32 = ir.IntType(32)
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 class Vector(types.Type):
@@ -92,7 +83,7 @@ def load(_: Any, array: Any, offset: Any, like: Any) -> Any:
 
 @intrinsic
 def load_halves(_: Any, array: Any, offset: Any) -> Any:
-    """32 int16 as two vectors of singles: those at odd places, and 65,536 times the others.
+    """32 int16 as two vectors of singles: the odd places, and 65,536 times the even places.
 
     Shifting within 32-bit lanes is about twice as fast as widening across them.
     """
@@ -130,7 +121,7 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
         pointer = _address(context, builder, signature, arguments, 1)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        read, keep, data = _I32(0), _I32(3), _I32(1)
+        read, keep, data = _I32(0), _I32(3), _I32(1)  # LLVM's codes: to read, keep close, as data
         builder.call(function, [builder.bitcast(pointer, cgutils.voidptr_t), read, keep, data])
 
     return types.void(array, offset), generate
@@ -195,7 +186,7 @@ def log(_: Any, vector: Any) -> Any:
         exponent = builder.ashr(builder.sub(bits, each(int(root_half))), each(52))
         near_one = builder.bitcast(builder.sub(bits, builder.shl(exponent, each(52))), floats)
         z = builder.fdiv(builder.fsub(near_one, each(1.0)), builder.fadd(near_one, each(1.0)))
-        square, series = builder.fmul(z, z), each(2 / 19)
+        square, series = builder.fmul(z, z), each(2 / 19)  # artanh's series, up to z^19
         for power in range(17, 0, -2):
             series = builder.fadd(builder.fmul(series, square), each(2 / power))
         whole = builder.fmul(builder.sitofp(exponent, floats), each(float(np.log(2))))
@@ -206,7 +197,7 @@ def log(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def if_not_positive(_: Any, test: Any, value: Any) -> Any:
-    """`value` if `test <= 0` and otherwise 0.0, by a mask: a branch here is a coin toss."""
+    """`value` if `test <= 0`, or else 0.0. It masks, as a branch would often be mispredicted."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pair = ir.VectorType(ir.DoubleType(), 2)
@@ -220,7 +211,7 @@ def if_not_positive(_: Any, test: Any, value: Any) -> Any:
 
 @intrinsic
 def only_if(_: Any, flag: Any, value: Any) -> Any:
-    """`value` or 0.0, by a mask that is hidden from the optimiser, which would branch."""
+    """`value` if `flag`, or else 0.0. The optimiser would branch, so the mask is hidden from it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         mask = _hidden(builder, builder.sext(arguments[0], ir.IntType(64)))
@@ -231,6 +222,7 @@ def only_if(_: Any, flag: Any, value: Any) -> Any:
 
 
 def _hidden(builder: Any, integer: Any) -> Any:
+    """Passes an integer through empty assembly code, which the optimiser cannot see into."""
     binding.initialize_native_asmparser()
     kind = ir.FunctionType(integer.type, [integer.type])
     return builder.asm(kind, "", "=r,0", [integer], side_effect=False)

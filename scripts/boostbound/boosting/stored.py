@@ -22,7 +22,7 @@ def reading_model() -> Iterator[None]:
 
 
 def numbers(data: Any, *shape: int | None) -> Floats:
-    """Finite numbers in that shape, where None is any length."""
+    """The data as finite numbers. It must have the `shape`, where None is any length."""
     values = np.array(data)
     fits = values.ndim == len(shape) and all(
         length in (None, found) for length, found in zip(shape, values.shape, strict=True)

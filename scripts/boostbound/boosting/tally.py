@@ -16,7 +16,7 @@ def new_tally(rows: int, classes: int) -> Floats:
 
 
 def running_tallies(votes: Iterable[Array], steps: Floats, tally: Floats) -> Iterator[Floats]:
-    """From each voter's class numbers."""
+    """Adds each voter's votes, which are class numbers, to `tally`, and yields it each time."""
     for step, chosen in zip(steps, votes, strict=True):
         if tally.ndim == 1:
             add_votes(tally, chosen.astype(bool, copy=False), step)
@@ -32,7 +32,7 @@ def add_votes(tally: Floats, in_favour: Flags, step: float) -> None:
 
 
 def winners(tally: Floats) -> Array:
-    """Class numbers. A tie goes to the first."""
+    """The number of each row's winning class. A tie goes to the first."""
     return (tally > 0).view(np.int8) if tally.ndim == 1 else tally.argmax(axis=1)
 
 
@@ -41,7 +41,8 @@ def leads(tally: Floats, labels: Array) -> Floats:
     if tally.ndim == 1:
         return tally * (2.0 * labels - 1)
     own = np.asarray(labels)[:, None] == np.arange(tally.shape[1])
-    return tally[own] - np.where(own, -np.inf if own.shape[1] > 1 else 0.0, tally).max(axis=1)
+    rivals = np.where(own, -np.inf if tally.shape[1] > 1 else 0.0, tally)  # 0 if there is no rival
+    return tally[own] - rivals.max(axis=1)
 
 
 def normalised(tally: Floats, steps: Floats) -> Floats:

@@ -11,29 +11,30 @@ from boostbound.model.vote import Flags, Floats
 
 
 class Weights:
-    """Large samples are treated in blocks, on the learner's threads."""
+    """The weights during a fit. Many rows are handled in blocks, on the base learner's threads."""
 
-    def __init__(self, initial: Floats, floor: float, learner: BaseLearner) -> None:
+    def __init__(self, initial: Floats, floor: float, base_learner: BaseLearner) -> None:
         self.values, self._weighted, self._floor = initial.copy(), initial > 0, floor
-        self._team, self._exact = learner.team, learner.needs_exact_weights
+        self._team, self._exact = base_learner.team, base_learner.needs_exact_weights
         self._blocks = row_blocks(len(initial))
         self._total = self._sum(_normalise, self._weighted, 1.0, floor)
 
-    def _sum(self, change: Callable[..., Floats], flags: Flags, *numbers: float) -> float:
+    def _sum(self, terms: Callable[..., Floats], flags: Flags, *numbers: float) -> float:
+        """The sum of the array that `terms` returns. It may change the weights on the way."""
         if len(self._blocks) == 1:
-            return np.add.reduce(change(self.values, flags, *numbers))
+            return np.add.reduce(terms(self.values, flags, *numbers))
 
         def in_block(rows: slice) -> float:
-            return np.add.reduce(change(self.values[rows], flags[rows], *numbers))
+            return np.add.reduce(terms(self.values[rows], flags[rows], *numbers))
 
         return sum_of_blocks(self._team.map(in_block, self._blocks))
 
     def share_of(self, wrong: Flags) -> float:
-        return self._sum(_of_mistakes, wrong) / self._total
+        return self._sum(_weights_of_mistakes, wrong) / self._total
 
     def boost(self, wrong: Flags, step: float) -> bool:
         """Multiply the mistakes' weights by exp(step) and normalise, unless that overflows."""
-        by_logarithms = self._exact or abs(step) > 700
+        by_logarithms = self._exact or abs(step) > 700  # exp(step) alone overflows near 710
         total = self._sum(_boost_by_logarithms if by_logarithms else _boost, wrong, step)
         if not 0 < total < np.inf:
             return False
@@ -41,7 +42,7 @@ class Weights:
         return True
 
 
-def _of_mistakes(weights: Floats, wrong: Flags) -> Floats:
+def _weights_of_mistakes(weights: Floats, wrong: Flags) -> Floats:
     kept = np.empty(len(weights))
     _keep(weights, wrong, kept)
     return kept
@@ -53,7 +54,7 @@ def _boost(weights: Floats, wrong: Flags, step: float) -> Floats:
 
 
 def _boost_by_logarithms(weights: Floats, wrong: Flags, step: float) -> Floats:
-    """The detour is scikit-learn's, and changes the last bit."""
+    """Reweights as scikit-learn does, which can differ from `_boost` in the last bit."""
     with np.errstate(divide="ignore", over="ignore"):
         np.log(weights, out=weights)
         weights += step * wrong

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boostbound.boosting.interface import Array, Floats, Index
-from boostbound.boosting.jit import helper, kernel
+from boostbound.boosting.jit import aligned_zeros, helper, kernel
 from boostbound.boosting.perceptron.rows import (
     CODE_LIMIT,
     ROW_STEP,
@@ -21,19 +21,10 @@ from boostbound.boosting.perceptron.rows import (
     quick_score,
     settle,
 )
-from boostbound.boosting.simd import (
-    aligned_zeros,
-    load,
-    multiply_add,
-    opaque,
-    prefetch,
-    splat,
-    store,
-    total,
-)
+from boostbound.boosting.simd import load, multiply_add, opaque, prefetch, splat, store, total
 
-_QUEUE, _SCORE_STEP = 4, 16
-_UNDERFLOW = 1e-36
+_QUEUE, _SCORE_STEP = 4, 16  # the updates that can wait, and the singles in a vector
+_UNDERFLOW = 1e-36  # covers what float32 loses on numbers too small for it
 
 
 class Gram(NamedTuple):
@@ -41,7 +32,7 @@ class Gram(NamedTuple):
     units: Floats
     scores: Array  # float32, per unit of each row's length
     drift: Floats  # one number: the bound on the error of every score
-    queue: Array
+    queue: Array  # the rows whose updates are waiting
 
 
 def build_gram(sample: SignedRows) -> Gram:
@@ -55,7 +46,7 @@ def build_gram(sample: SignedRows) -> Gram:
         np.zeros(_QUEUE, np.int64),
     )
     products = rows @ rows.T
-    # The diagonal is added apart, as it would set a far coarser unit.
+    # A row's product with itself would make its unit far coarser, so `_move_scores` adds it apart.
     np.fill_diagonal(products, 0.0)
     _encode(products, sample.lengths, 1 / sample.lengths, gram)
     return gram
@@ -87,7 +78,7 @@ def _move_scores(sample: SignedRows, gram: Gram, row: Index, weight: float) -> N
     step = splat(np.float32(weight * gram.units[row]))
     start, j = row * len(scores), 0
     while j < len(scores):
-        prefetch(sample.rows, row * width + min(j >> 1, width))  # for `_catch_up`
+        prefetch(sample.rows, row * width + min(j >> 1, width))  # `_catch_up` will read it
         codes = load(gram.codes, start + j, step)
         store(scores, j, multiply_add(codes, step, load(scores, j, step)))
         j = opaque(j + _SCORE_STEP)
@@ -104,6 +95,7 @@ def _catch_up(rows: Array, weights: Floats, queue: Array, queued: int, coef: Flo
     first, second, third, fourth = queue[0], queue[min(1, last)], queue[min(2, last)], queue[last]
     p, q = splat(weights[first]), splat(weights[second] * (queued > 1))
     r, s = splat(weights[third] * (queued > 2)), splat(weights[fourth] * (queued > 3))
+    # p to s are the four rows' weights and a to d their scores. w is some of `coef`, x of a row.
     a = b = c = d = splat(0.0)
     j = 0
     while j < width:
@@ -126,7 +118,7 @@ def dual_pass(
 ) -> tuple[int, float]:
     """The mistakes and the summed loss of one pass."""
     rows, drift = sample.rows, gram.drift[0]
-    squared_length = norm(coef, 0, len(coef)) ** 2  # a mistake adds at most its own square
+    squared_length = norm(coef, 0, len(coef)) ** 2  # a mistake adds at most its step squared
     mistakes, loss, queued = 0, 0.0, 0
     for position in range(len(order)):
         row = np.int64(order[position])
@@ -145,7 +137,7 @@ def dual_pass(
         weight = weights[row]
         _move_scores(sample, gram, row, weight)
         squared_length += (weight * sample.lengths[row]) ** 2
-        # The codes' rounding, then float32's. A row's own code is zero, so it too rounds once.
+        # A code is off by half a unit, and each score is rounded once: a row's own code is zero.
         largest_score = np.sqrt(squared_length) + drift
         drift += 0.51 * weight * gram.units[row] + 1.01 * SINGLE_ROUNDING * largest_score
         drift += _UNDERFLOW

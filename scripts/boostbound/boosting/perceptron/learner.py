@@ -7,19 +7,13 @@ import numpy as np
 from sklearn.linear_model import Perceptron
 
 from boostbound.boosting.interface import Array, Flags, Floats, NotCovered, Voters, require_options
-from boostbound.boosting.perceptron import training
+from boostbound.boosting.jit import aligned_zeros
+from boostbound.boosting.perceptron import training, voting
 from boostbound.boosting.perceptron.dual import Gram, build_gram
 from boostbound.boosting.perceptron.rows import fold_labels
 from boostbound.boosting.perceptron.screened import build_screen
-from boostbound.boosting.perceptron.voting import (
-    Hyperplane,
-    Hyperplanes,
-    StoredHyperplanes,
-    as_numbers,
-    half_spaces,
-)
+from boostbound.boosting.perceptron.voting import Hyperplane, Hyperplanes, StoredHyperplanes
 from boostbound.boosting.randomness import SEED_LIMIT, learner_seed
-from boostbound.boosting.simd import aligned_zeros
 from boostbound.boosting.stored import count, numbers
 from boostbound.boosting.threads import Team
 from boostbound.model.evidence import BaseClass
@@ -40,12 +34,12 @@ def compiled(
     stream: np.random.RandomState,
     threads: int,
 ) -> "PerceptronLearner":
-    """Each update waits for the one before, so threads cannot help."""
+    """It ignores `threads`: each update waits for the one before, so they cannot help."""
     covered = "max_iter", "tol", "n_iter_no_change", "random_state", "n_jobs"
     require_options(template, Perceptron, covered)
     if classes != 2:
         raise NotCovered
-    return PerceptronLearner(template, as_numbers(X), labels, stream)
+    return PerceptronLearner(template, voting.as_numbers(X), labels, stream)
 
 
 def voters_of(estimators: list[Any]) -> Hyperplanes:
@@ -53,9 +47,8 @@ def voters_of(estimators: list[Any]) -> Hyperplanes:
         is_dense = type(each) is Perceptron and isinstance(each.coef_, np.ndarray)
         if not is_dense or len(each.classes_) != 2:
             raise NotCovered
-    return Hyperplanes(
-        Hyperplane(each.coef_[0], np.ravel(each.intercept_)[0]) for each in estimators
-    )
+    planes = (Hyperplane(each.coef_[0], np.ravel(each.intercept_)[0]) for each in estimators)
+    return Hyperplanes(planes)
 
 
 def voters_from_data(data: Mapping[str, Any], rounds: int) -> Hyperplanes:
@@ -64,7 +57,8 @@ def voters_from_data(data: Mapping[str, Any], rounds: int) -> Hyperplanes:
 
 
 def base_class(estimators: list[Any], features: int) -> BaseClass | None:
-    return half_spaces(features) if all(type(each) is Perceptron for each in estimators) else None
+    are_plain = all(type(each) is Perceptron for each in estimators)
+    return voting.half_spaces(features) if are_plain else None
 
 
 def stumps(estimators: list[Any]) -> None:
@@ -72,7 +66,7 @@ def stumps(estimators: list[Any]) -> None:
 
 
 def rows_seen(estimator: Any, X: Any) -> int:
-    return round((estimator.t_ - 1) / estimator.n_iter_)
+    return round((estimator.t_ - 1) / estimator.n_iter_)  # `t_` is 1 plus the rows visited
 
 
 class PerceptronLearner:
@@ -85,20 +79,17 @@ class PerceptronLearner:
         if not self._sample.longest < _LONGEST_ROW:
             raise NotCovered
         self.voters: Voters = Hyperplanes()
-        self._X, self._positive = X, positive
-        self._stream = stream
-        self._stopping = training.Stopping(
-            int(template.max_iter),
-            -np.inf if template.tol is None else float(template.tol),
-            int(template.n_iter_no_change),
-        )
-        # On tall data mistakes stay common, and their rows cannot be fetched ahead.
+        self._X, self._positive, self._stream = X, positive, stream
+        tolerance = -np.inf if template.tol is None else float(template.tol)
+        max_epochs, patience = int(template.max_iter), int(template.n_iter_no_change)
+        self._stopping = training.Stopping(max_epochs, tolerance, patience)
+        # Screening does not pay on tall data: mistakes stay common, and cannot be fetched ahead.
         is_wide = X.shape[1] >= max(SCREEN_FROM_FEATURES, len(X) / SCREEN_ROWS_PER_FEATURE)
         self._screen = build_screen(self._sample) if is_wide else None
         self._gram: Gram | None = None
         self._epochs_so_far = 0
         self._coef = aligned_zeros((self._sample.rows.shape[1],), np.float64)
-        self._orders = np.empty((3, len(X)), np.uint32)
+        self._orders = np.empty((3, len(X)), np.uint32)  # a shuffle, and room for two orders
 
     def fit(self, weights: Floats) -> tuple[Hyperplane, Flags]:
         sample, coef = self._sample, self._coef
@@ -112,7 +103,7 @@ class PerceptronLearner:
 
         gram, job = self._gram, (weights, self._orders, self._stopping, coef)
         epochs = training.train(sample, self._screen, gram, *job, False)
-        if epochs == training.UNDECIDED:
+        if epochs == training.UNDECIDED:  # train again, with exact sums
             gram = None
             epochs = training.train(sample, self._screen, gram, *job, True)
         self._epochs_so_far += epochs
@@ -125,7 +116,7 @@ class PerceptronLearner:
         return plane, wrong
 
     def _dual_would_pay(self) -> bool:
-        """The products cost many epochs, so wait until the fit has shown that it will be long."""
+        """Building the `Gram` costs many epochs, so wait until the fit has proved to be long."""
         rows, features = self._X.shape
         return (
             self._screen is not None

@@ -37,27 +37,27 @@ def narrow_pass(
     rows = sample.rows
     count, width = rows.shape
     previous = row = np.int64(order[0])
-    score, pending = quick_score(rows, row, coef), 0.0
+    score, pending = quick_score(rows, row, coef), 0.0  # the weight of the update that waits
     mistakes, loss = 0, 0.0
     for position in range(count):
         following = np.int64(order[np.uint64(min(position + 1, count - 1))])
         distant = np.int64(order[np.uint64(min(position + _PREFETCH_ROWS, count - 1))])
         prefetch(weights, distant)
         step, j = splat(pending), 0
-        early = overlap = splat(0.0)
+        next_score = product = splat(0.0)
         while j < width:
             prefetch(rows, distant * width + j)
             moved = move(coef, j, load(rows, previous * width + j, step), step)
-            ahead = load(rows, following * width + j, step)
-            early = multiply_add(ahead, moved, early)
-            overlap = multiply_add(ahead, load(rows, row * width + j, step), overlap)
+            next_row = load(rows, following * width + j, step)
+            next_score = multiply_add(next_row, moved, next_score)
+            product = multiply_add(next_row, load(rows, row * width + j, step), product)
             j = opaque(j + ROW_STEP)
         round_if_single(sample, coef)
         score = settle(score, doubt, sample, row, coef)
         pending = if_not_positive(score, weights[np.uint64(row)])
         mistakes += score <= 0
         loss -= min(score, 0.0)
-        score = total(early) + pending * total(overlap)
+        score = total(next_score) + pending * total(product)
         previous, row = row, following
     for j in range(0, width, ROW_STEP):
         move(coef, j, load(rows, previous * width + j, splat(0.0)), splat(pending))

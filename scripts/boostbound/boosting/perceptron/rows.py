@@ -5,24 +5,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boostbound.boosting.interface import Array, Flags, Floats, Index
-from boostbound.boosting.jit import helper, kernel
-from boostbound.boosting.simd import aligned_zeros, load, multiply_add, opaque, splat, store, total
+from boostbound.boosting.jit import aligned_zeros, helper, kernel
+from boostbound.boosting.simd import load, multiply_add, opaque, splat, store, total
 
-DOUBLE_ROUNDING, SINGLE_ROUNDING = 2.0**-53, 2.0**-24
-CODE_LIMIT = 32767
+DOUBLE_ROUNDING, SINGLE_ROUNDING = 2.0**-53, 2.0**-24  # the relative error of one operation
+CODE_LIMIT = 32767  # a code is a number that is scaled and rounded to an int16
 ROW_STEP = 8  # doubles in a vector
 
 
 class SignedRows(NamedTuple):
-    rows: Array  # in the narrowest type that holds them exactly
+    rows: Array  # label * [x, 1], in the narrowest type that holds them exactly
     lengths: Floats  # Euclidean norm of each row
     longest: float
     features: int
-    single: bool  # scikit-learn trains in float32 on float32 data
+    single: bool  # whether X is float32, in which scikit-learn then trains too
 
 
 def padded(width: int, step: int) -> int:
-    return -(-width // step) * step
+    return -(-width // step) * step  # rounded up to a multiple of the step
 
 
 def fold_labels(X: Array, positive: Flags) -> SignedRows:
@@ -71,7 +71,7 @@ def norm(values: Array, start: int, count: int) -> float:
 
 @helper
 def largest_size(values: Array) -> float:
-    """The largest absolute value, or NaN. A maximum is vectorised over bits, not over floats."""
+    """The largest absolute value, or NaN. It compares bits, as that loop can be vectorised."""
     largest: Any = 0
     for j in range(len(values)):
         largest = max(largest, np.float64(abs(values[j])).view(np.int64))
@@ -90,7 +90,7 @@ def quick_score(rows: Array, row: Index, coef: Floats) -> float:
 
 @helper
 def settle(score: float, doubt: float, sample: SignedRows, row: Index, coef: Floats) -> float:
-    """`score` if its sign is beyond `doubt`, and otherwise scikit-learn's own sum."""
+    """`score` if it is further from zero than `doubt`, or else scikit-learn's own sum."""
     if abs(score) > doubt:
         return score
     score, j = 0.0, 0

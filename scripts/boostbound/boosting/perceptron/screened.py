@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boostbound.boosting.interface import Array, Floats, Index
-from boostbound.boosting.jit import helper, kernel
+from boostbound.boosting.jit import aligned_zeros, helper, kernel
 from boostbound.boosting.perceptron.rows import (
     CODE_LIMIT,
     ROW_STEP,
@@ -20,7 +20,6 @@ from boostbound.boosting.perceptron.rows import (
     settle,
 )
 from boostbound.boosting.simd import (
-    aligned_zeros,
     load,
     load_halves,
     multiply_add,
@@ -31,13 +30,13 @@ from boostbound.boosting.simd import (
     total,
 )
 
-_CODE_STEP, _PREFETCH_ROWS = 32, 3
-_UNDERFLOW = 1e-30
+_CODE_STEP, _PREFETCH_ROWS = 32, 3  # the codes in a cache line, and how far to fetch ahead
+_UNDERFLOW = 1e-30  # covers what float32 loses on numbers too small for it
 
 
 class Screen(NamedTuple):
     codes: Array  # each row scaled to the length CODE_LIMIT, which keeps its sign, and rounded
-    coef: Array  # float32 copy
+    coef: Array  # a float32 copy of the coefficients
 
 
 def build_screen(sample: SignedRows) -> Screen:
@@ -52,7 +51,7 @@ def _encode(rows: Array, lengths: Floats, codes: Array) -> None:
     for i in range(rows.shape[0]):
         scale = CODE_LIMIT / lengths[i]
         for start in range(0, rows.shape[1], ROW_STEP):
-            # Interleaved, so that `load_halves` returns them in order.
+            # Of each 32 codes, the first 16 take the odd places, which `load_halves` returns first.
             place = (start & -_CODE_STEP) + 2 * (start & 8) + (0 if start & 16 else 1)
             for j in range(ROW_STEP):
                 code = np.rint(rows[i, np.uint64(start + j)] * scale)
@@ -70,7 +69,7 @@ def _rough_score(screen: Screen, row: Index, distant: Index) -> float:
         a = multiply_add(first, load(coef, j, a), a)
         b = multiply_add(second, load(coef, j + 16, b), b)
         j = opaque(j + _CODE_STEP)
-    return total(multiply_add(b, splat(np.float32(2.0**-16)), a))
+    return total(multiply_add(b, splat(np.float32(2.0**-16)), a))  # undoes `load_halves`' factor
 
 
 @helper
@@ -80,7 +79,7 @@ def _update(sample: SignedRows, screen: Screen, row: Index, weight: float, coef:
     start, step, j = row * rows.shape[1], splat(weight), 0
     score = splat(0.0)
     while j < rows.shape[1]:
-        prefetch(rows, start + j + 128)
+        prefetch(rows, start + j + 128)  # further along the row
         values = load(rows, start + j, step)
         score = multiply_add(values, load(coef, j, step), score)
         store(screen.coef, j, move(coef, j, values, step))
@@ -97,19 +96,19 @@ def screened_pass(
     count, width = sample.rows.shape
     for j in range(width):
         screen.coef[j] = coef[j]
-    # A rough score's error per unit of the coefficients' length: the codes', then float32's.
-    blur = 1.01 * (0.5 * np.sqrt(width) + CODE_LIMIT * (width + 8) * SINGLE_ROUNDING)
+    # A rough score errs by the codes' rounding and by float32's, per unit of the length of `coef`.
+    unit_error = 1.01 * (0.5 * np.sqrt(width) + CODE_LIMIT * (width + 8) * SINGLE_ROUNDING)
     squared_length = norm(coef, 0, width) ** 2
-    unclear = blur * np.sqrt(squared_length) + _UNDERFLOW
+    rough_error = unit_error * np.sqrt(squared_length) + _UNDERFLOW
     mistakes, loss = 0, 0.0
     for position in range(count):
         row = np.int64(order[position])
         distant = np.int64(order[np.uint64(min(position + _PREFETCH_ROWS, count - 1))])
-        prefetch(sample.rows, distant * width)  # its page's address, should it be a mistake
+        prefetch(sample.rows, distant * width)  # finds its memory page, in case it is a mistake
         rough = _rough_score(screen, row, distant)
-        if rough > unclear:
+        if rough > rough_error:
             continue
-        trusted = rough < -unclear and doubt < np.inf
+        trusted = rough < -rough_error and doubt < np.inf  # a sure mistake, unless in exact mode
         score = 0.0
         if not trusted:
             score = settle(quick_score(sample.rows, row, coef), doubt, sample, row, coef)
@@ -122,5 +121,5 @@ def screened_pass(
         added = (weights[row] * sample.lengths[row]) ** 2
         rounding = 2 * (squared_length + added) * score_rounding(sample)
         squared_length += added + 2 * weights[row] * score + rounding
-        unclear = blur * np.sqrt(squared_length) + _UNDERFLOW
+        rough_error = unit_error * np.sqrt(squared_length) + _UNDERFLOW
     return mistakes, loss

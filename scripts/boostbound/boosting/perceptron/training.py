@@ -30,7 +30,7 @@ class Stopping(NamedTuple):
 
 @kernel
 def draw_shuffle(seed: int, shuffle: Array) -> None:
-    """Every epoch reshuffles the last order from one seed, which is this permutation reapplied."""
+    """Draws one permutation. scikit-learn reshuffles with one seed, so each epoch reapplies it."""
     count, state = len(shuffle), np.uint32(seed)
     for i in range(count):
         shuffle[i] = i
@@ -62,16 +62,16 @@ def train(
     if gram is not None:
         reset(gram)
     best, best_slack, stalled = np.inf, 0.0, 0
-    mistakes, loss, slack = 1, 0.0, 0.0
+    mistakes, loss, slack = 1, 0.0, 0.0  # `slack` bounds the rounding error of `loss`
     for epoch in range(1, stopping.max_epochs + 1):
-        if mistakes:  # after a clean pass, every later one is clean
+        if mistakes:  # after a pass without mistakes, no later one has any
             if epoch > 1:
                 last_order, order = order, orders[1 + epoch % 2]
                 for i in range(count):
                     order[i] = last_order[shuffle[i]]
             # The weights sum to 1, so a pass lengthens the coefficients by at most one row.
-            reach = (norm(coef, 0, len(coef)) + sample.longest) * sample.longest
-            doubt = np.inf if exact else score_rounding(sample) * reach
+            top_score = (norm(coef, 0, len(coef)) + sample.longest) * sample.longest
+            doubt = np.inf if exact else score_rounding(sample) * top_score
             if gram is not None:
                 mistakes, loss = dual_pass(sample, gram, order, weights, coef, doubt)
             elif screen is not None:
@@ -94,7 +94,7 @@ def find_mistakes(sample: SignedRows, gram: Any, coef: Floats, wrong: Flags) -> 
     """Mark the misclassified training rows. False if some row is too close to call."""
     doubt = product_rounding(len(coef), sample.single) * norm(coef, 0, len(coef))
     for row in range(len(wrong)):
-        if gram is not None:  # noqa: SIM102  Numba prunes only a bare test for None
+        if gram is not None:  # noqa: SIM102  Numba drops the branch only if this test stands alone
             if abs(gram.scores[row]) > gram.drift[0] + doubt:
                 wrong[row] = gram.scores[row] < 0
                 continue

@@ -14,7 +14,7 @@ from boostbound.boosting.tally import running_tallies
 from boostbound.model.evidence import BaseClass
 
 _VOTERS_AT_ONCE, _CELLS_AT_ONCE = 64, 2**16
-_UNDERFLOW = 1e-35
+_UNDERFLOW = 1e-35  # covers what float32 loses on numbers too small for it
 
 
 class Hyperplane(NamedTuple):
@@ -22,7 +22,7 @@ class Hyperplane(NamedTuple):
     intercept: np.float64
     random_state: int = 0
     epochs: int = 0
-    visits: int = 0
+    visits: int = 0  # rows times epochs
 
     def predict(self, X: Any) -> Flags:
         """scikit-learn's own matrix product, which decides scores within rounding of zero."""
@@ -34,7 +34,7 @@ def half_spaces(features: int) -> BaseClass:
 
 
 class Hyperplanes(list[Hyperplane]):
-    """They refuse NaN and infinity themselves: a separate pass would cost as much as voting."""
+    """Perceptrons as `Voters`. They refuse NaN and infinity as they vote, which saves a pass."""
 
     classes = 2
 
@@ -44,14 +44,14 @@ class Hyperplanes(list[Hyperplane]):
     def _votes(self, X: Any) -> Iterator[Flags]:
         if not isinstance(X, np.ndarray) or X.dtype == np.longdouble:
             assert_all_finite(X, input_name="X")
-            yield from (self._settle(plane, X) for plane in self)
+            yield from (self._vote_alone(plane, X) for plane in self)
             return
         for first in range(0, len(self), _VOTERS_AT_ONCE):
             planes = self[first : first + _VOTERS_AT_ONCE]
             for plane, votes, unclear in zip(planes, *_vote_together(planes, X), strict=True):
-                yield self._settle(plane, X) if unclear else votes
+                yield self._vote_alone(plane, X) if unclear else votes
 
-    def _settle(self, plane: Hyperplane, X: Any) -> Flags:
+    def _vote_alone(self, plane: Hyperplane, X: Any) -> Flags:
         return plane.predict(X)
 
     def to_data(self) -> dict[str, Any]:
@@ -76,9 +76,9 @@ class Hyperplanes(list[Hyperplane]):
 
 
 class StoredHyperplanes(Hyperplanes):
-    """A matrix product's last bit depends on the other rows, so these sum from left to right."""
+    """These sum close calls from left to right, as a matrix product's last bit varies by batch."""
 
-    def _settle(self, plane: Hyperplane, X: Any) -> Flags:
+    def _vote_alone(self, plane: Hyperplane, X: Any) -> Flags:
         X = X if isinstance(X, np.ndarray) else X.toarray()
         scores = np.zeros(len(X))
         for column, slope in zip(X.T, plane.coef, strict=True):
@@ -95,7 +95,7 @@ def _vote_together(planes: list[Hyperplane], X: Array) -> tuple[Flags, Flags]:
     dtype = np.result_type(X, planes[0].coef)
     coefs = np.array([np.append(plane.coef, plane.intercept) for plane in planes], dtype)
     slopes = np.ascontiguousarray(coefs[:, :-1])
-    sizes = np.linalg.norm(coefs.astype(np.float64), axis=1)
+    norms = np.linalg.norm(coefs.astype(np.float64), axis=1)
     votes = np.empty((len(planes), len(X)), bool)
     unclear = np.zeros(len(planes), bool)
     rows = max(64, _CELLS_AT_ONCE // max(X.shape[1], len(planes)))
@@ -104,7 +104,7 @@ def _vote_together(planes: list[Hyperplane], X: Array) -> tuple[Flags, Flags]:
         longest = _longest_row(block.ravel("K"), X.shape[1])
         if not longest < np.inf:
             assert_all_finite(block, input_name="X")
-        _read_votes(slopes @ block.T, coefs, sizes, longest, votes, start, unclear)
+        _read_votes(slopes @ block.T, coefs, norms, longest, votes, start, unclear)
     return votes, unclear
 
 
@@ -124,7 +124,7 @@ def product_rounding(width: int, single: bool) -> float:
 def _read_votes(
     scores: Array,
     coefs: Array,
-    sizes: Array,
+    norms: Array,
     longest: float,
     votes: Array,
     start: int,
@@ -134,7 +134,7 @@ def _read_votes(
     rounding = product_rounding(coefs.shape[1], scores.itemsize == 4)
     for voter in range(len(coefs)):
         intercept, close = coefs[voter, -1], False
-        doubt = rounding * sizes[voter] * longest + _UNDERFLOW
+        doubt = rounding * norms[voter] * longest + _UNDERFLOW
         out = votes[voter, start:]
         for row in range(scores.shape[1]):
             score = scores[voter, row] + intercept

@@ -1,7 +1,8 @@
 """Sorts each column once and cuts it into bins, for any number of fits to the same rows.
 
-A *plane* holds one number for each edge of each feature's bins. Features lie in blocks of eight,
-edge by edge, so that one vector instruction treats an edge of all eight.
+An *edge* lies between two bins, or at either end. A *plane* holds one number for each edge of each
+feature. Features lie in *blocks* of eight *lanes*, edge by edge, so that one vector instruction
+treats an edge of all eight. A row's *code* says which bin it is in.
 """
 
 from typing import NamedTuple
@@ -14,17 +15,17 @@ from boostbound.boosting.tree.columns import are_apart, float32_columns, key_of
 from boostbound.model.vote import Array
 
 LANES = 8
-_MAX_BINS, _SHARED_CELLS = 2048, 2048
+_MAX_BINS, _SHARED_CELLS = 2048, 2048  # the second limits the values of a shared code
 
 FEATURE = np.dtype(
     [
         ("bins", "i8"),
-        ("constant", "i8"),
+        ("constant", "i8"),  # whether all its values are the same
         ("lane", "i8"),  # counted through all blocks
-        ("start", "i8"),  # of its first edge in a plane
-        ("shared_start", "i8"),  # the same for the code that it shares,
-        ("stride", "i8"),  # its place value in that code,
-        ("cells", "i8"),  # and that code's number of values
+        ("start", "i8"),  # where its first edge is in a plane
+        ("shared_start", "i8"),  # the same for the code that it shares with other features
+        ("stride", "i8"),  # what one of its bins counts for in that code, like a digit's place
+        ("cells", "i8"),  # how many values that code has
     ]
 )
 # `mixed` is the number of rows in the block's largest bin that can be split.
@@ -38,21 +39,21 @@ class Bins(NamedTuple):
     features: Array
     blocks: Array  # the features' own, and then those of the shared codes
     codes: Array  # [block, row, lane]: where in the block the edge after the row's bin is
-    own_blocks: int
+    own_blocks: int  # how many of the blocks are the features' own
     share_from: int  # the number of rows from which the shared codes save time
 
 
 def build_bins(X: Array, classes: int = 2, threads: int = 1) -> Bins:
     """The number of `classes` only tunes the bins' size. Any bins give the same trees."""
     count, width = X.shape
-    team = Team(threads if X.size > 2**18 else 1)
-    columns, everything = np.empty((width, count), np.float32), np.arange(width)
-    team.map(lambda b: float32_columns(X[b], everything, columns, b.start), row_blocks(count))
+    team = Team(threads if X.size > 2**18 else 1)  # a small table is done before threads start
+    columns, all_features = np.empty((width, count), np.float32), np.arange(width)
+    team.map(lambda at: float32_columns(X[at], all_features, columns, at.start), row_blocks(count))
     keys, rows = columns.view(np.uint32), np.empty((width, count), np.uint32)
     # Finer bins cost more to add up, and coarser ones are read row by row more often.
-    most = min(max(int(1.2 * np.sqrt(2 * count / max(classes, 2))), 2), 256)
-    most = max(most, min(count // (256 * classes), _MAX_BINS))
-    edges = np.empty((width, 2 * most + 3), np.int64)
+    target = min(max(int(1.2 * np.sqrt(2 * count / max(classes, 2))), 2), 256)
+    target = max(target, min(count // (256 * classes), _MAX_BINS))
+    edges = np.empty((width, 2 * target + 3), np.int64)  # frequent values can double the bins
 
     def sort(feature: int) -> tuple[int, int, bool]:
         # Sorting value and row as one integer is several times faster than argsort.
@@ -61,11 +62,11 @@ def build_bins(X: Array, classes: int = 2, threads: int = 1) -> Bins:
             pairs = pairs.take(as_bytes.argsort(kind="stable"))  # a radix sort
         else:
             pairs.sort()
-        return _cut(pairs, most, rows[feature], edges[feature])
+        return _cut(pairs, target, rows[feature], edges[feature])
 
     cuts = team.map(sort, range(width))
     features, blocks, share_from = _lay_out(cuts, min(_SHARED_CELLS, count // (16 * classes)))
-    own_blocks = -(-width // LANES)
+    own_blocks = -(-width // LANES)  # rounded up
     codes = np.zeros((len(blocks), count, LANES), np.uint16)
     places = np.empty(blocks["end"][own_blocks - 1], np.int64)
     bins = Bins(keys, rows, places, features, blocks, codes, own_blocks, share_from)
@@ -75,13 +76,13 @@ def build_bins(X: Array, classes: int = 2, threads: int = 1) -> Bins:
 
     team.map(write, range(min(team.size, width)))
     if len(blocks) > own_blocks:
-        team.map(lambda b: _write_shared_codes(bins, b.start, b.stop), row_blocks(count))
+        team.map(lambda at: _write_shared_codes(bins, at.start, at.stop), row_blocks(count))
     return bins
 
 
 @kernel
 def _pair_up(column: Array, pairs: Array, as_bytes: Array) -> bool:
-    """Turns the column's bits into keys on the way. True if a byte holds each value exactly."""
+    """Turns the column into keys, and pairs each with its row. True if all values fit a byte."""
     differences = 0
     for row in range(len(pairs)):
         bits = column[row]
@@ -101,16 +102,17 @@ def _differ(pairs: Array, lower: int, upper: int) -> bool:
 
 
 @kernel
-def _cut(pairs: Array, most: int, rows: Array, edges: Array) -> tuple[int, int, bool]:
-    """Bins of equally many distinct values, but a frequent value gets a bin to itself.
+def _cut(pairs: Array, target: int, rows: Array, edges: Array) -> tuple[int, int, bool]:
+    """Cuts sorted `pairs` into bins of equally many distinct values, or of one frequent value.
 
-    Returns their number, the size of the largest that can be split, and whether all values are one.
+    Returns their number, the size of the largest that can be split, and whether no value differs.
     """
     count, distinct = len(pairs), 1
     for place in range(1, count):
-        rows[np.uint64(place)] = _differ(pairs, place - 1, place)  # for now
+        rows[np.uint64(place)] = _differ(pairs, place - 1, place)  # borrowed to mark new values
         distinct += rows[np.uint64(place)]
-    values_per_bin, rows_per_bin = -(-distinct // most), 2 * count // most + 1
+    values_per_bin, rows_per_bin = -(-distinct // target), 2 * count // target + 1
+    # A bin ends when it has its share of values, or before a value that would overfill it.
     bins = values = value_start = edges[0] = 0
     for place in range(1, count + 1):
         if place < count and not rows[np.uint64(place)]:
@@ -132,47 +134,40 @@ def _cut(pairs: Array, most: int, rows: Array, edges: Array) -> tuple[int, int, 
 
 
 def _lay_out(cuts: list[tuple[int, int, bool]], most_cells: int) -> tuple[Array, Array, int]:
-    """Places the features in blocks. Few-valued ones also share a code, so one sum serves all."""
+    """Gives `Bins` its features, blocks and share_from. Features with few bins share a code."""
     order = sorted(range(len(cuts)), key=lambda feature: -cuts[feature][0])
     sizes, mixed, constant = zip(*(cuts[feature] for feature in order), strict=True)
     cells: list[int] = []
-    groups, strides = [], []
+    code_of, strides = [], []
     for size in sizes:
         if not cells or cells[-1] * size > most_cells:
             cells.append(1)
-        groups.append(len(cells) - 1)
+        code_of.append(len(cells) - 1)
         strides.append(cells[-1])
         cells[-1] *= size
 
     starts: list[int] = []
-    blocks, end, saved = [], 0, len(sizes) - len(cells)
-    for some in sizes, cells:
-        for first in range(0, len(some), LANES):
-            lanes = some[first : first + LANES]
+    blocks, end, sums_saved = [], 0, len(sizes) - len(cells)
+    for bin_counts in sizes, cells:  # the features' blocks, and then the shared codes'
+        for first in range(0, len(bin_counts), LANES):
+            lanes = bin_counts[first : first + LANES]
             start, end = end, end + LANES * (max(lanes) + 1)
             starts += range(start, start + len(lanes))
-            if saved or some is sizes:
+            if sums_saved or bin_counts is sizes:
                 blocks.append((start, end, len(lanes), max(mixed[first : first + LANES])))
-    features = np.empty(len(cuts), FEATURE)
-    features[order] = [
-        (
-            sizes[lane],
-            constant[lane],
-            lane,
-            starts[lane],
-            starts[len(sizes) + group],
-            stride,
-            cells[group],
-        )
-        for lane, (group, stride) in enumerate(zip(groups, strides, strict=True))
-    ]
-    share_from = 4 * sum(cells[group] for group in groups) // max(saved, 1)
-    return features, np.array(blocks, BLOCK), share_from
+    features = np.empty(len(cuts), FEATURE)  # in the order of the lanes, until it is returned
+    features["bins"], features["constant"], features["lane"] = sizes, constant, range(len(sizes))
+    features["start"], features["stride"] = starts[: len(sizes)], strides
+    features["shared_start"] = [starts[len(sizes) + code] for code in code_of]
+    features["cells"] = [cells[code] for code in code_of]
+    # Sharing saves some sums for each row, but taking it apart costs about four for each cell.
+    share_from = 4 * int(features["cells"].sum()) // max(sums_saved, 1)
+    return features[np.argsort(order)], np.array(blocks, BLOCK), share_from
 
 
 @kernel
 def _write_codes(bins: Bins, first: int, step: int, all_edges: Array, column: Array) -> None:
-    """By way of `column`, as scattering into the wider array would miss the cache."""
+    """Writes one thread's features through `column`, as scattering in `codes` misses the cache."""
     for number in range(first, len(all_edges), step):
         feature, rows, edges = bins.features[number], bins.rows[number], all_edges[number]
         lane, codes = feature.lane % LANES, bins.codes[feature.lane // LANES]

@@ -14,7 +14,7 @@ def float32_columns(X: Array, features: Array, out: Array | None = None, start: 
     if X.dtype not in (np.float32, np.float64):
         X = X.astype(np.float32)
     X = X.view()
-    X.flags.writeable = False  # one signature serves both kinds
+    X.flags.writeable = False  # Numba would compile read-only and writeable arrays apart
     if not _transpose(X, features, columns, start):
         raise ValueError(
             "Input X contains NaN, infinity or a value too large for float32, in which trees "
@@ -26,7 +26,7 @@ def float32_columns(X: Array, features: Array, out: Array | None = None, start: 
 @kernel
 def _transpose(X: Array, features: Array, columns: Array, offset: int) -> bool:
     finite = True
-    for start in range(0, len(X), 64):
+    for start in range(0, len(X), 64):  # 64 rows stay in the cache for all the features
         for place in range(len(features)):
             source = X[start : start + 64, features[place]]
             target = columns[place, offset + start :]

@@ -55,21 +55,19 @@ def _depth(nodes: Array, depths: Array) -> int:
 
 
 def tree_from_scikit(fitted: Any) -> Tree | None:
-    """From a `tree_`. None if it was pruned by hand, so that some nodes have no parent."""
+    """Converts scikit-learn's `tree_`. None if it was edited so that it is no sound tree."""
     lefts, count = fitted.children_left, fitted.node_count
     parents = np.flatnonzero(lefts != _tree.TREE_LEAF)
-    old = np.zeros(2 * len(parents) + 1, np.int64)  # each of our nodes' number there
-    old[1::2], old[2::2] = lefts[parents], fitted.children_right[parents]
-    if not np.array_equal(np.sort(old), np.arange(count)):
+    theirs = np.zeros(2 * len(parents) + 1, np.int64)  # scikit-learn's number for each node
+    theirs[1::2], theirs[2::2] = lefts[parents], fitted.children_right[parents]
+    if not np.array_equal(np.sort(theirs), np.arange(count)):
         return None
-    nodes, splits = np.zeros(count, NODE), np.argsort(old)[parents]
+    nodes, splits = np.zeros(count, NODE), np.argsort(theirs)[parents]
     nodes["left"], nodes["threshold"] = np.arange(count), np.inf
-    nodes["left"][splits], nodes["feature"][splits] = (
-        np.arange(1, count, 2),
-        fitted.feature[parents],
-    )
+    nodes["left"][splits] = np.arange(1, count, 2)
+    nodes["feature"][splits] = fitted.feature[parents]
     nodes["threshold"][splits] = fitted.threshold[parents]
-    nodes["vote"] = fitted.value[:, 0].argmax(axis=1)[old]
+    nodes["vote"] = fitted.value[:, 0].argmax(axis=1)[theirs]
     is_sound = (nodes["left"][splits] > splits).all() and not np.isnan(nodes["threshold"]).any()
     if not is_sound or nodes["feature"].max() >= fitted.n_features:
         return None
@@ -81,7 +79,7 @@ def tree_to_scikit(tree: Tree, template: Any, seed: int, features: int, classes:
     weights, rows = np.zeros((count, len(classes))), np.zeros(count, np.int64)
     sizes, place = np.ones(count, np.int64), np.zeros(count, np.int64)
     _sum_up(ours, tree.leaf_parts, weights, rows, sizes, place)
-    if template.max_leaf_nodes:  # it numbers those in the order of growth, as we do
+    if template.max_leaf_nodes:  # scikit-learn then numbers nodes as they grow, as we do
         place = np.arange(count)
     shares, splits = weights / weights.sum(axis=1, keepdims=True), np.flatnonzero(~is_leaf(ours))
 
@@ -93,10 +91,8 @@ def tree_to_scikit(tree: Tree, template: Any, seed: int, features: int, classes:
     nodes["left_child"] = nodes["right_child"] = _tree.TREE_LEAF
     nodes["feature"] = nodes["threshold"] = _tree.TREE_UNDEFINED
     nodes["left_child"][at], nodes["right_child"][at] = place[left], place[left + 1]
-    nodes["feature"][at], nodes["threshold"][at] = (
-        ours["feature"][splits],
-        ours["threshold"][splits],
-    )
+    nodes["feature"][at] = ours["feature"][splits]
+    nodes["threshold"][at] = ours["threshold"][splits]
     nodes["missing_go_to_left"][at] = rows[left] > rows[left + 1]
     nodes["impurity"][place] = _impurity(shares, template.criterion)
     nodes["n_node_samples"][place] = rows
@@ -115,14 +111,14 @@ def tree_to_scikit(tree: Tree, template: Any, seed: int, features: int, classes:
 def _impurity(shares: Floats, criterion: str) -> Floats:
     if criterion == "gini":
         return 1 - (shares**2).sum(axis=1)
-    return 0.0 - (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
+    return 0.0 - (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)  # never -0.0
 
 
 @kernel
 def _sum_up(
     nodes: Array, parts: Array, weights: Floats, rows: Array, sizes: Array, place: Array
 ) -> None:
-    """Every node's class weights and rows, and its place in depth-first order."""
+    """Fills in each node's class weights, rows, subtree size and place in depth-first order."""
     for part in parts:
         weights[part.node, part.label] += part.weight
         rows[part.node] += part.end - part.start

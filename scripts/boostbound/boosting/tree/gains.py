@@ -48,7 +48,7 @@ def _gain_of_two(first: Any, second: Any, all_first: Any, all_second: Any) -> An
 def _gini_of_two(
     firsts: Floats, seconds: Floats, at: int, end: int, bounded: int, gains: Floats, bounds: Floats
 ) -> None:
-    """The gain is convex in the left weights, so it peaks at a corner of the bin's rectangle."""
+    """For two classes the gain is convex in their left weights, so a corner bounds the bin."""
     first = second = gain = zero = splat(0.0)
     all_first, all_second = load(firsts, end - LANES, zero), load(seconds, end - LANES, zero)
     while at < end:
@@ -65,7 +65,7 @@ def _gini_of_two(
 
 
 @helper
-def _weight_before(planes: Floats, classes: Array, at: int) -> Any:
+def _left_weight(planes: Floats, classes: Array, at: int) -> Any:
     weight, index = splat(0.0), 0
     while index < len(classes):
         weight = weight + load(planes, classes[index] * planes.shape[1] + at, weight)
@@ -84,13 +84,16 @@ def _gini(
     gains: Floats,
     bounds: Floats,
 ) -> None:
-    """By how much each class's left weight exceeds its share, squared, over both sides' weights."""
-    left = gain = spread = zero = splat(0.0)
-    whole, at = _weight_before(planes, classes, end - LANES), start
+    """Gini's gain for many classes: the sum of their squared excesses, over the sides' weights.
+
+    A class's excess is its left weight, less what it would have there if the split were useless.
+    """
+    left = gain = divisor = zero = splat(0.0)
+    whole, at = _left_weight(planes, classes, end - LANES), start
     inverse = splat(1.0) / (whole + splat(_NOTHING))
     while at < end:
-        last_left, last_gain, last_spread = left, gain, spread
-        left, squares, reach, index = _weight_before(planes, classes, at), zero, zero, 0
+        last_left, last_gain, last_divisor = left, gain, divisor
+        left, squares, top_squares, index = _left_weight(planes, classes, at), zero, zero, 0
         while index < len(classes):
             plane = classes[index] * planes.shape[1]
             own = load(planes, plane + at, zero)
@@ -99,15 +102,15 @@ def _gini(
             squares = squares + excess * excess
             if bounded:
                 last_own = load(planes, plane + max(at - LANES, start), zero)
-                high = own - share * (last_left + own - last_own)
+                high = own - share * (last_left + own - last_own)  # the excess at its extremes
                 low = last_own - share * (left - own + last_own)
-                reach = reach + larger(high * high, low * low)
+                top_squares = top_squares + larger(high * high, low * low)
             index = opaque(index + 1)
-        spread = (left * larger(whole - left, zero) * inverse + splat(tie)) * splat(0.5)
-        gain = bound = squares / spread
+        divisor = (left * larger(whole - left, zero) * inverse + splat(tie)) * splat(0.5)
+        gain = bound = squares / divisor
         if bounded:
-            bound = reach / if_less(spread, last_spread, spread, last_spread)
-            # Near either end that is useless, but the gain's slope is at most 4.
+            bound = top_squares / if_less(divisor, last_divisor, divisor, last_divisor)
+            # Near either end the divisor vanishes, so also use that the gain's slope is at most 4.
             tent = (gain + last_gain) * splat(0.5) + (left - last_left) * splat(2.0)
             bound = larger(if_less(bound, tent, bound, tent), gain)
         store(bounds, at, bound)
@@ -116,14 +119,13 @@ def _gini(
 
 
 @routine
-def _log_likelihood(
-    planes: Floats, classes: Array, one: int, other: int, last: int, whole: Any
-) -> Any:
-    """With the sides' weights fixed halfway between two edges, each class takes its better edge."""
+def _info_gain(planes: Floats, classes: Array, one: int, other: int, last: int, whole: Any) -> Any:
+    """The entropy gain at an edge if `one` is `other`, or else a bound for the bin between them.
+
+    The bound fixes the sides' weights halfway, and lets each class take its better edge.
+    """
     zero, nothing = splat(0.0), splat(_NOTHING)
-    left = (_weight_before(planes, classes, one) + _weight_before(planes, classes, other)) * splat(
-        0.5
-    )
+    left = (_left_weight(planes, classes, one) + _left_weight(planes, classes, other)) * splat(0.5)
     # The right side is a difference, so it is only known to within rounding.
     right = larger(whole - left, whole * splat(2.0**-52))
     per_left, per_right = splat(1.0) / (left + nothing), splat(1.0) / (right + nothing)
@@ -149,10 +151,10 @@ def _entropy(
     gains: Floats,
     bounds: Floats,
 ) -> None:
-    whole, last = _weight_before(planes, classes, end - LANES), end - LANES
+    whole, last = _left_weight(planes, classes, end - LANES), end - LANES
     for at in range(start, end, LANES):
-        gain = bound = _log_likelihood(planes, classes, at, at, last, whole)
+        gain = bound = _info_gain(planes, classes, at, at, last, whole)
         if bounded and at > start:
-            bound = larger(_log_likelihood(planes, classes, at - LANES, at, last, whole), gain)
+            bound = larger(_info_gain(planes, classes, at - LANES, at, last, whole), gain)
         store(bounds, at, bound)
         store(gains, at, gain)

@@ -27,21 +27,21 @@ from boostbound.boosting.tree.space import (
 from boostbound.model.vote import Array, Flags, Floats
 
 THREADS_FROM_ROWS = 2**14  # a pass over fewer is over before another thread wakes
-_DONE, _NEEDS_ROOM, _NEEDS_THREADS = range(3)
+_DONE, _NEEDS_ROOM, _NEEDS_THREADS = range(3)  # why `_grow` returns to Python
 _EPSILON = 2.0**-52
 _LIGHTEST = 1e-80  # the gains of a lighter node would underflow
 _MAX_BLUR = 256  # subtraction may make a histogram's rounding error this many times greater
 
 
 class Grower:
-    """Grows trees on the `weighted` rows of some bins. `labels` are class numbers."""
+    """Grows trees on the binned rows that `weighted` marks. `labels` are class numbers."""
 
     def __init__(
         self, bins: Bins, labels: Array, classes: int, weighted: Flags, shape: Shape, threads: int
     ) -> None:
         if {labels.shape, weighted.shape} != {bins.rows.shape[1:]} or not weighted.any():
             raise ValueError("Each row needs a class number and a weight, and some weight above 0.")
-        if min(shape[:-1]) < 1:
+        if min(shape[:-1]) < 1:  # all but `entropy`
             raise ValueError(f"A tree's limits must be at least 1; got {shape}.")
         self.labels, self.team = labels.astype(np.int32), Team(threads)
         self._bins, self._scratch = bins, new_scratch(bins, classes)
@@ -55,27 +55,25 @@ class Grower:
         return self._space.node_of
 
     def grow(self, weights: Floats, seed: int) -> Tree:
-        """The weights must sum to 1."""
+        """Grows one tree. The weights must sum to 1."""
         if weights.shape != self.labels.shape:
             raise ValueError("Each row needs a weight.")
         weights = np.ascontiguousarray(weights, np.float64)
         while True:
-            space = self._space
-            status, nodes, parts, depth = self._grow(
-                self._bins, space, self._scratch, weights, seed
-            )
+            bins, space = self._bins, self._space
+            status, nodes, parts, depth = self._grow(bins, space, self._scratch, weights, seed)
             if status == _DONE:
-                kept = space.parts[len(space.sums) : len(space.sums) + parts]
-                return Tree(_copy(space.nodes[:nodes]), depth, _copy(kept))
+                leaf_parts = space.parts[len(space.sums) :][:parts]  # they follow the root's parts
+                return Tree(_copy(space.nodes[:nodes]), depth, _copy(leaf_parts))
             if status == _NEEDS_ROOM:
                 self._space = enlarged(space)
             else:
-                self.team.map(partial(_pass_over_part, self._bins, space, weights), range(parts))
-            seed = NONE
+                self.team.map(partial(_pass_over_part, bins, space, weights), range(parts))
+            seed = NONE  # so that `_grow` resumes
 
 
 def _copy(records: Array) -> Array:
-    """Several times faster than NumPy's copy, which goes field by field."""
+    """Copies records as bytes, several times faster than NumPy, which goes field by field."""
     return np.frombuffer(bytearray(records.tobytes()), records.dtype)
 
 
@@ -88,7 +86,10 @@ def _pass_over_part(bins: Bins, space: Space, weights: Floats, index: int) -> No
 def _grow(
     bins: Bins, space: Space, scratch: Scratch, weights: Floats, seed: int
 ) -> tuple[int, int, int, int]:
-    """Starts a tree, or without a seed goes on from where it asked for room or for threads."""
+    """Starts a tree, or without a seed goes on from where it asked for room or for threads.
+
+    Returns a status, the nodes, the parts (the leaves', or those for the threads) and the depth.
+    """
     state, growth = space.state[0], space.growth
     if seed != NONE:
         _plant(space, seed)
@@ -105,7 +106,7 @@ def _grow(
                 _queue_again(space, number, gain)
                 number, node.sibling = node.sibling, NONE
 
-        if not state.queued or state.nodes // 2 + 1 >= state.max_leaf_nodes:
+        if not state.queued or state.nodes // 2 + 1 >= state.max_leaf_nodes:  # that many leaves
             return _DONE, state.nodes, _keep_leaf_parts(space), state.depth
         room = len(space.parts) - state.parts
         if state.nodes + 2 > len(growth) or room < 2 * state.root_parts:
@@ -133,15 +134,16 @@ def _plant(space: Space, seed: int) -> None:
 
 @helper
 def _describe(state: Any, node: Any, fitted: Any, parts: Array, number: int) -> None:
-    """Makes a node a leaf, for now, from its parts."""
-    rows, weight, pairs, own, heaviest = 0, 0.0, 0.0, 0.0, -1.0
+    """Works out a node's size, vote and right to be split. It is a leaf until it is split."""
+    # `pairs` sums the products of two classes' weights, so Gini is 2 * pairs / weight**2.
+    rows, weight, pairs, class_weight, heaviest = 0, 0.0, 0.0, 0.0, -1.0
     for index in range(len(parts)):
         part = parts[index]
-        rows, own = rows + part.end - part.start, own + part.weight
+        rows, class_weight = rows + part.end - part.start, class_weight + part.weight
         if index + 1 == len(parts) or parts[index + 1].label != part.label:
-            if own > heaviest:
-                heaviest, fitted.vote = own, part.label
-            pairs, weight, own = pairs + own * weight, weight + own, 0.0
+            if class_weight > heaviest:
+                heaviest, fitted.vote = class_weight, part.label
+            pairs, weight, class_weight = pairs + class_weight * weight, weight + class_weight, 0.0
     fitted.threshold, fitted.feature, fitted.left = np.inf, 0, number
     node.rows, node.weight = rows, weight
     node.tie = (16 + np.sqrt(rows)) * _EPSILON * (weight if number else 1.0)
@@ -156,7 +158,7 @@ def _describe(state: Any, node: Any, fitted: Any, parts: Array, number: int) -> 
 
 @helper
 def _add_children(space: Space, number: int) -> None:
-    """After the pass that split a node's rows."""
+    """Makes a node's two children and queues them, after the pass that split its rows."""
     state, growth, parts = space.state[0], space.growth, space.parts
     parent, fitted, left = growth[number], space.nodes[number], state.nodes
     count, nearest, farthest = parent.end_part - parent.first_part, 0xFFFFFFFF, 0
@@ -173,7 +175,7 @@ def _add_children(space: Space, number: int) -> None:
         node, first = growth[child], state.parts
         for part in parts[source : source + count]:
             parts[state.parts] = part
-            state.parts += part.end > part.start
+            state.parts += part.end > part.start  # an empty part is overwritten
         source += count
         node.first_part, node.end_part = first, state.parts
         node.depth, node.counted = parent.depth + 1, state.min_samples_leaf > 1
@@ -181,8 +183,8 @@ def _add_children(space: Space, number: int) -> None:
         _describe(state, node, space.nodes[child], parts[first : state.parts], child)
 
     larger = left + (growth[left + 1].rows > growth[left].rows)
-    large, small = growth[larger], growth[2 * left + 1 - larger]
-    precise = parent.tie < _MAX_BLUR * large.tie
+    large, small = growth[larger], growth[2 * left + 1 - larger]  # the two children
+    precise = parent.tie < _MAX_BLUR * large.tie  # enough to get a histogram by subtraction
     if parent.histogram != NONE and large.may_split and precise:
         large.histogram, large.tie = parent.histogram, parent.tie + small.tie
         small.sibling = larger
@@ -195,7 +197,7 @@ def _add_children(space: Space, number: int) -> None:
 
 @helper
 def _finish_histograms(bins: Bins, space: Space, number: int) -> None:
-    """After the pass that added up a node's rows."""
+    """Makes a node's histogram, and perhaps its sibling's, once its parts are added up."""
     state, node = space.state[0], space.growth[number]
     parts = space.parts[node.first_part : node.end_part]
     state.free -= 1
@@ -215,7 +217,7 @@ def _finish_histograms(bins: Bins, space: Space, number: int) -> None:
 
 @helper
 def _queue_again(space: Space, number: int, gain: float) -> None:
-    """After a node's search. It keeps its histogram for its children, if one can be spared."""
+    """Queues a searched node's next pass. Its children get its histogram, if that can be spared."""
     state, node = space.state[0], space.growth[number]
     if abs(gain) == np.inf or not state.free or node.depth + 1 == state.max_depth:
         _release(space.free, state, node)
@@ -245,7 +247,7 @@ def _keep_leaf_parts(space: Space) -> int:
         if space.nodes[part.node].left == part.node:
             space.parts[end] = part
             end += 1
-    if state.nodes == 1:
+    if state.nodes == 1:  # without a split, `node_of` still has the last tree's leaves
         for row in range(len(space.node_of)):
             space.node_of[row] = min(space.node_of[row], 0)
     return end - state.root_parts

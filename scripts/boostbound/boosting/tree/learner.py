@@ -45,6 +45,7 @@ def compiled(
 
 
 def _as_count(limit: Any, rows: int) -> int:
+    """A limit of scikit-learn's as a count. A float there is a share of the rows."""
     if limit is None:
         return NO_LIMIT
     return int(limit) if isinstance(limit, Integral) else math.ceil(limit * rows)
@@ -71,7 +72,7 @@ def voters_from_data(data: Mapping[str, Any], rounds: int) -> "Trees":
 
 
 def base_class(estimators: list[Any], features: int) -> BaseClass | None:
-    """The depth that each tree was allowed, which its nodes must bear out."""
+    """Trees of the greatest `max_depth` among these, or of their real depth if that is greater."""
     if not all(type(tree) in _KINDS and tree.max_depth for tree in estimators):
         return None
     depths = (max(int(tree.max_depth), tree.tree_.max_depth) for tree in estimators)
@@ -96,7 +97,7 @@ def rows_seen(estimator: Any, X: Any) -> int:
 class Trees:
     features: int
     classes: int
-    depth: int | None  # that was allowed
+    depth: int | None  # the limit that they were grown under
     trees: list[Tree] = field(default_factory=list)
     seeds: list[int] = field(default_factory=list)
 
@@ -131,12 +132,13 @@ class Trees:
         for tree in self.trees:
             nodes = tree.nodes.tolist()
             threshold, feature, left, _ = nodes[0]
+            # The vote is a node's last field. Without a split, the root is both sides.
             stumps.append(Stump(feature, threshold, nodes[left][-1] == 1, nodes[-1][-1] == 1))
         return stumps
 
 
 class TreeLearner:
-    # The last bit of a weight matters only to ties, which sums in another order already blur.
+    # A weight's last bit matters only at ties, which our order of summing already changes.
     needs_exact_weights = False
 
     def __init__(
@@ -154,9 +156,8 @@ class TreeLearner:
         self.voters: Voters = self._trees
         self._unweighted = np.flatnonzero(~weighted)
         self._unweighted_rows = X[self._unweighted]
-        self._grower = Grower(
-            build_bins(X, classes, threads), labels, classes, weighted, shape, threads
-        )
+        bins = build_bins(X, classes, threads)
+        self._grower = Grower(bins, labels, classes, weighted, shape, threads)
         self.team, self._stream, self._blocks = self._grower.team, stream, row_blocks(len(X))
 
     def fit(self, weights: Floats) -> tuple[tuple[Tree, int], Flags]:
@@ -165,7 +166,7 @@ class TreeLearner:
         wrong = np.empty(len(weights), bool)
         job = tree.nodes, grower.leaf_of, grower.labels, wrong
         self.team.map(lambda rows: _mark_mistakes(*job, rows.start, rows.stop), self._blocks)
-        if len(self._unweighted):  # they took no part in growing
+        if len(self._unweighted):  # rows without weight are in no leaf, so they are predicted
             alone = replace(self._trees, trees=[tree])
             (tally,) = alone.tallies(self._unweighted_rows, np.ones(1), staged=False)
             wrong[self._unweighted] = winners(tally) != grower.labels[self._unweighted]

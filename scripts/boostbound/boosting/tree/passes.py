@@ -13,29 +13,29 @@ from boostbound.model.vote import Array, Floats
 
 @helper
 def level(depth: int) -> int:
-    """Which of the three orders holds a node's rows."""
+    """Which row of `Space.order` lists the rows of the nodes at this depth."""
     return 1 + (depth & 1) if depth else 0
 
 
 @helper
-def _shares(bins: Bins, node: Any, part: Any) -> bool:
-    """Whether to add up the shared codes. They are sized so that it pays at the root."""
+def _uses_shared_codes(bins: Bins, node: Any, part: Any) -> bool:
+    """Whether to add up a part by the shared codes. They are sized to pay at the root."""
     is_large = (node.depth == 0) | (part.end - part.start >= bins.share_from)
     return is_large & (len(bins.blocks) > bins.own_blocks)
 
 
 @routine
 def pass_over_part(bins: Bins, space: Space, weights: Floats, index: int) -> None:
-    """One part's share of the current node's job. No two parts write to the same place."""
+    """Makes the current node's pass over one of its parts. No two parts write to the same place."""
     state = space.state[0]
     node = space.growth[state.current]
     part = space.parts[node.first_part + index]
     rows = space.order[level(node.depth)][part.start : part.end]
     if node.job == FILL:
-        shared = _shares(bins, node, part)
+        shared = _uses_shared_codes(bins, node, part)
         first, end = (bins.own_blocks, len(bins.blocks)) if shared else (0, bins.own_blocks)
         for counting in range(1 + node.counted):
-            sums = space.sums[index, counting]
+            sums = space.sums[index, counting]  # of weights, and then perhaps of rows
             for number in range(first, end):
                 block = bins.blocks[number]
                 codes, target = bins.codes[number], sums[block.start :]
@@ -49,16 +49,17 @@ def pass_over_part(bins: Bins, space: Space, weights: Floats, index: int) -> Non
     order, node_of = space.order[level(node.depth + 1)], space.node_of
     front, back, child = np.int64(part.start), part.end - 1, state.nodes
     left_weight = right_weight = 0.0
-    nearest, farthest, goes_on = 0xFFFFFFFF, 0, node.depth + 1 < state.max_depth
+    nearest, farthest, may_grow = 0xFFFFFFFF, 0, node.depth + 1 < state.max_depth
     for row in rows:
         key, weight = keys[row], weights[row]
         right = key > cut
-        if goes_on:
+        if may_grow:
             order[np.uint64(front)] = order[np.uint64(back)] = row
         front, back, node_of[row] = front + 1 - right, back - right, child + right
-        moved = only_if(right, weight)
+        moved = only_if(right, weight)  # the weight that goes right
         left_weight, right_weight = left_weight + (weight - moved), right_weight + moved
-        # Counted round from the cut, the least right key is nearest and the greatest left farthest.
+        # The gap is counted upwards from the cut and wraps round. So the nearest key is the least
+        # on the right, and the farthest is the greatest on the left.
         gap = (key - cut - 1) & 0xFFFFFFFF
         nearest, farthest = min(nearest, gap), max(farthest, gap)
     space.gaps[index, 0], space.gaps[index, 1] = nearest, farthest
@@ -89,7 +90,7 @@ def _add_rows(
 
 @helper
 def _unshare(features: Array, sums: Floats, own_end: int) -> None:
-    """From the sums of the shared codes to those before each feature's edges."""
+    """Turns the shared codes' sums into each feature's sums before its edges, and clears them."""
     for feature in features:
         cells, stride, before = sums[feature.shared_start :], feature.stride, 0.0
         for edge in range(feature.bins):
@@ -97,7 +98,7 @@ def _unshare(features: Array, sums: Floats, own_end: int) -> None:
             while cell < feature.cells:
                 before += cells[np.uint64(LANES * cell)]
                 cell, run = cell + 1, run + 1
-                if run == stride:
+                if run == stride:  # skip the cells of this feature's other bins
                     cell, run = cell + stride * (feature.bins - 1), 0
             sums[feature.start + LANES * (edge + 1)] = before
     for at in range(own_end, len(sums), LANES):
@@ -112,26 +113,27 @@ def gather(bins: Bins, node: Any, parts: Array, sums: Floats, planes: Floats) ->
         for index in range(len(parts)):
             label, source = parts[index].label, sums[index, counting]
             plane = planes[len(planes) - 1 if counting else label]
-            begun = index > 0 and (counting > 0 or parts[index - 1].label == label)
-            is_running = _shares(bins, node, parts[index])
+            adds_on = index > 0 and (counting > 0 or parts[index - 1].label == label)
+            is_cumulative = _uses_shared_codes(bins, node, parts[index])
             for block in bins.blocks[: bins.own_blocks]:
                 before, at = zero, block.start
                 while at < block.end:
                     amount = load(source, at, zero)
-                    before = larger(before, amount) if is_running else before + amount
+                    # `larger` carries a feature's total on through the padding after its last edge.
+                    before = larger(before, amount) if is_cumulative else before + amount
                     store(source, at, zero)
-                    store(plane, at, before + load(plane, at, zero) if begun else before)
+                    store(plane, at, before + load(plane, at, zero) if adds_on else before)
                     at = opaque(at + LANES)
 
 
 @helper
-def subtract(planes: Floats, others: Floats, parts: Any, counted: int) -> None:
+def subtract(planes: Floats, child: Floats, parts: Any, counted: int) -> None:
     """Take from a parent's histogram that of the child with these parts."""
-    zero, done = splat(0.0), -1
+    zero, last_label = splat(0.0), -1
     for index in range(len(parts) + counted):
         label = parts[index].label if index < len(parts) else len(planes) - 1
         at = label * planes.shape[1]
-        while label != done and at < (label + 1) * planes.shape[1]:
-            store(planes, at, larger(load(planes, at, zero) - load(others, at, zero), zero))
+        while label != last_label and at < (label + 1) * planes.shape[1]:  # once for each class
+            store(planes, at, larger(load(planes, at, zero) - load(child, at, zero), zero))
             at = opaque(at + LANES)
-        done = label
+        last_label = label

@@ -25,34 +25,35 @@ def best_split(bins: Bins, space: Space, scratch: Scratch, weights: Floats, numb
     """
     state, node = space.state[0], space.growth[number]
     planes = space.histograms[node.histogram]
-    gains, bounds, peaks, present = scratch.gains, scratch.bounds, scratch.peaks, 0
+    gains, bounds, peaks, found = scratch.gains, scratch.bounds, scratch.peaks, 0
     for part in space.parts[node.first_part : node.end_part]:
-        if present == 0 or scratch.classes[present - 1] != part.label:
-            scratch.classes[present] = part.label
-            present += 1
-    classes, entropy, least = scratch.classes[:present], state.entropy, state.min_samples_leaf
+        if found == 0 or scratch.classes[found - 1] != part.label:
+            scratch.classes[found] = part.label
+            found += 1
+    classes, entropy, least = scratch.classes[:found], state.entropy, state.min_samples_leaf
     unsplit = 0.0
     for index in range(bins.own_blocks):
         block = bins.blocks[index]
+        # Below the root, a block needs no bounds unless one of its bins can be split.
         start, end, bounded = block.start, block.end, block.mixed | (number == 0)
         evaluate(planes, classes, start, end, bounded, entropy, node.tie, gains, bounds)
-        unsplit = gains[start]
+        unsplit = gains[start]  # nothing lies left of the first edge
         _find_peaks(gains, bounds, planes[-1], start, end, node, least, peaks, LANES * index)
 
     seed = state.random
     drawn = scratch.drawn[_draw_features(bins.features, state, scratch.drawn) :][::-1]
     best, start, end = NO_SPLIT, 0, min(state.max_features, len(drawn))
     while best == NO_SPLIT and start < end:  # if the drawn features offer no split, draw more
-        floor = NO_SPLIT  # a gain that some split reaches
+        floor = NO_SPLIT  # the best gain that some split is known to reach
         for turn in range(start, end):
             floor = max(floor, peaks[0, bins.features[drawn[turn]].lane])
-        tie = node.tie * (16 if entropy else 1)
+        tie = node.tie * (16 if entropy else 1)  # logarithms round more
         if floor <= unsplit + 4 * tie:
-            # An edge with no row on one side gains as much, and weights cannot tell it apart.
+            # No edge gains anything. Only counts can then tell a split from an empty side.
             if not node.counted:
                 state.random = seed
                 return NEEDS_COUNTS
-            if number:  # always taking the first would peel off one row a level
+            if number:  # below the root, always taking the first would peel off a row a level
                 tie = 0.0
         for turn in range(start, end):
             feature = bins.features[drawn[turn]]
@@ -65,7 +66,7 @@ def best_split(bins: Bins, space: Space, scratch: Scratch, weights: Floats, numb
                 bound = bounds[np.uint64(at)]
                 if bound < floor - 2 * tie or bound <= best + tie / 2:
                     continue
-                inside, before = rows[bins.places[at - LANES] : bins.places[at]], best
+                inside, old_best = rows[bins.places[at - LANES] : bins.places[at]], best
                 if are_apart(keys[inside[0]], keys[inside[-1]]):
                     if node.rows < len(rows):
                         inside = scratch.members[
@@ -88,7 +89,7 @@ def best_split(bins: Bins, space: Space, scratch: Scratch, weights: Floats, numb
                     )
                 if edge < feature.bins and gains[at] > best + tie:
                     best, node.cut = gains[at], keys[rows[bins.places[at] - 1]]
-                if best > before:
+                if best > old_best:
                     floor, node.feature = max(floor, best), drawn[turn]
         start, end = end, min(2 * end, len(drawn))
     return best - unsplit
@@ -106,7 +107,7 @@ def _find_peaks(
     peaks: Floats,
     lane: int,
 ) -> None:
-    """Each feature's greatest gain and bound, after striking out what leaves too few rows."""
+    """Stores each feature's greatest gain and bound, of the splits that leave `least` rows."""
     top_gain = top_bound = never = splat(NO_SPLIT)
     fewest, most = splat(np.float64(least)), splat(np.float64(node.rows - least))
     at, counted = start + LANES, node.counted
@@ -126,7 +127,10 @@ def _find_peaks(
 
 @helper
 def _draw_features(features: Array, state: Any, drawn: Array) -> int:
-    """A seeded order, from the end down to the index returned. The root's is scikit-learn's."""
+    """Draws the features into `drawn` from its end, and returns how many are constant.
+
+    Those are left at its start. At the root, the order is scikit-learn's.
+    """
     for feature in range(len(drawn)):
         drawn[feature] = feature
     random, constant, unseen = np.uint32(state.random), 0, len(drawn)
@@ -146,8 +150,10 @@ def _draw_features(features: Array, state: Any, drawn: Array) -> int:
 def _pick(space: Space, number: int, keys: Array, inside: Array, members: Array) -> int:
     """Sorts the node's rows among those `inside` a bin into `members`, and counts them."""
     node, count = space.growth[number], 0
+    # Filter the bin's rows, unless the node has so few that an insertion sort of them is quicker.
     if node.rows > len(inside) // 2 or node.rows**2 > 64 * len(inside):
-        highest = number if number else len(space.nodes)  # the root's rows keep the last tree's
+        # At the root, `node_of` still has the last tree's leaves, and any of them counts.
+        highest = number if number else len(space.nodes)
         for row in inside:
             members[np.uint64(count)] = row
             count += (space.node_of[row] >= number) & (space.node_of[row] <= highest)
@@ -184,16 +190,16 @@ def _scan(
     rows_before = planes[-1, at - LANES] if node.counted else 0.0
     for first in range(0, len(members) - 1, SCAN_ROWS):
         some = members[first : min(first + SCAN_ROWS, len(members) - 1)]
-        end = ((len(some) + LANES - 1) & -LANES) + LANES
+        end = ((len(some) + LANES - 1) & -LANES) + LANES  # whole vectors, and one for the totals
         for index in range(0, len(classes), 2):  # in pairs, which share the loads of the weights
             one, other = classes[index], classes[min(index + 1, len(classes) - 1)]
             source, before = (running, SCAN_ROWS - 1) if first else (planes, at - LANES)
-            ones, others = source[one, before], source[other, before]
-            ones_so_far, others_so_far = running[one], running[other]
+            one_sum, other_sum = source[one, before], source[other, before]
+            one_sums, other_sums = running[one], running[other]
             for place in range(len(some)):
                 label, weight = labels[some[place]], weights[some[place]]
-                ones_so_far[place] = ones = ones + only_if(label == one, weight)
-                others_so_far[place] = others = others + only_if(label == other, weight)
+                one_sums[place] = one_sum = one_sum + only_if(label == one, weight)
+                other_sums[place] = other_sum = other_sum + only_if(label == other, weight)
         for label in classes:
             whole = planes[label, feature.start + LANES * feature.bins]
             store(running, label * running.shape[1] + end - LANES, splat(whole))

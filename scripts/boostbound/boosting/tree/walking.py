@@ -1,7 +1,7 @@
 """Sends rows down fitted trees, and adds up what their leaves say."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +12,7 @@ from boostbound.model.vote import Array, Floats
 
 ONE_FOR_ITS_CLASS = np.empty((0, 0))
 _ROWS_AT_ONCE, _CELLS_AT_ONCE = 2000, 2**17
-_TOP_LEVELS = 5
-
-
-class _Nodes(NamedTuple):
-    feature: Array
-    threshold: Array
-    left: Array
-    vote: Array
+_TOP_LEVELS = 5  # the levels at which `_descend` tests every row at every node
 
 
 class Walk:
@@ -32,12 +25,12 @@ class Walk:
         nodes = np.frombuffer(b"".join(tree.nodes.tobytes() for tree in trees), NODE)
         with np.errstate(over="ignore"):
             nearest = nodes["threshold"].astype(np.float32)
-        # Rounded down, a threshold parts float32 values as it did before.
-        below = np.where(nearest > nodes["threshold"], np.nextafter(nearest, -np.inf), nearest)
-        self._nodes = _Nodes(
-            nodes["feature"].copy(), below, nodes["left"].copy(), nodes["vote"].copy()
-        )
-        self._trees, self._values = np.zeros((len(trees), 3), np.int64), values
+        # Rounded down to float32, a threshold still separates the same float32 values.
+        is_above = nearest > nodes["threshold"]
+        self._thresholds = np.where(is_above, np.nextafter(nearest, -np.inf), nearest)
+        self._features, self._lefts = nodes["feature"].copy(), nodes["left"].copy()
+        self._votes, self._values = nodes["vote"].copy(), values
+        self._trees = np.zeros((len(trees), 3), np.int64)  # each one's root, depth and offset
         self._trees[1:, 0] = np.cumsum([len(tree.nodes) for tree in trees[:-1]])
         self._trees[:, 1], self._trees[:, 2] = [tree.depth for tree in trees], offsets
         self._steps = np.array(steps, np.float64).reshape(len(trees))
@@ -46,9 +39,9 @@ class Walk:
         if X.ndim != 2 or X.shape[1] != features:
             raise ValueError(f"X has the shape {X.shape}, but the trees need {features} features.")
         # Only the columns in use are converted.
-        is_used = np.bincount(self._nodes.feature) > 0
+        is_used = np.bincount(self._features) > 0
         used, places = np.flatnonzero(is_used), np.cumsum(is_used) - 1
-        self._nodes.feature[:] = places[self._nodes.feature]
+        self._features[:] = places[self._features]
         if not isinstance(X, np.ndarray):
             X = X.tocsr()
         if staged:
@@ -65,8 +58,9 @@ class Walk:
     def add(self, columns: Array, tally: Floats, trees: slice = slice(None)) -> None:
         spare = np.empty(_ROWS_AT_ONCE, np.uint32), np.empty(2 << _TOP_LEVELS, np.uint32)
         table = tally.reshape(len(tally), 1) if tally.ndim == 1 else tally
-        some = self._trees[trees], self._steps[trees]
-        _add(*self._nodes, *some, self._values, columns, *spare, table)
+        nodes = self._features, self._thresholds, self._lefts, self._votes
+        chosen = self._trees[trees], self._steps[trees]
+        _add(*nodes, *chosen, self._values, columns, *spare, table)
 
 
 def _columns(X: Any, used: Array) -> Array:
@@ -106,7 +100,7 @@ def _add(
             )
             for row in range(len(at)):
                 vote = np.uint64(votes[at[row]])
-                if values.shape[1] == 0:
+                if values.shape[1] == 0:  # ONE_FOR_ITS_CLASS
                     block[row, vote] += step
                 elif values.shape[1] == 1:
                     block[row, 0] += step * values[vote, 0]
@@ -126,21 +120,21 @@ def _descend(
     at: Array,
     top: Array,
 ) -> None:
-    """Finds each row's leaf. No row waits for another, and nothing branches."""
+    """Writes each row's leaf to `at`. No row waits for another, and nothing branches."""
     for row in range(len(at)):
         at[row] = 0
     # Near the root, testing all rows at every node is quicker, as it is vectorised.
-    top[1] = 0
+    top[1] = 0  # `top` lists those nodes as a heap: place p has the children 2p and 2p + 1
     for place in range(1, 1 << min(depth, _TOP_LEVELS)):
         node = top[place]
         left, column, threshold = lefts[node], columns[features[node], start:], thresholds[node]
         top[2 * place], top[2 * place + 1] = left, left + (left != node)
         for row in range(len(at) if left != node else 0):
             child = np.uint32(left + (column[row] > threshold))
-            # A plain assignment would become a masked store, which some processors are slow at.
+            # This moves the node's rows to `child`. An `if` would be a masked store, often slow.
             at[row] ^= np.uint32(child ^ node) * np.uint32(at[row] == node)
     for _ in range(depth - _TOP_LEVELS):
         for row in range(len(at)):
             node = at[row]
             value = columns[features[node], np.uint64(start + row)]
-            at[row] = lefts[node] + (not thresholds[node] >= value)  # which compiles to a carry
+            at[row] = lefts[node] + (not thresholds[node] >= value)  # `not >=` compiles to a carry

@@ -21,21 +21,21 @@ Scores = NDArray[np.intp]
 @dataclass(frozen=True)
 class BinnedRows:
     grid: list[Axis]
-    bins: NDArray[np.uint8]  # a row for each axis
+    bins: NDArray[np.uint8]  # [axis, row]
     positive: Flags
     weights: Floats  # these add up to `rows`
-    rows: int
+    rows: int  # how many were scored, even after thinning
     delta: float
     _bits: dict[Any, float] = field(default_factory=dict)  # the search meets many drafts again
 
     def thinned(self, most: int) -> Self:
-        """Random rows that stand for all."""
+        """At most `most` random rows, with their weights scaled up to stand for all."""
         kept = np.random.default_rng(0).permutation(self.rows)[:most]
         weights = self.weights[kept] * (self.rows / self.weights[kept].sum())
         bins = self.bins.take(kept, axis=1)
         return replace(self, bins=bins, positive=self.positive[kept], weights=weights)
 
-    def table(self, axis: int, entries: Entries) -> Scores:
+    def bin_points(self, axis: int, entries: Entries) -> Scores:
         """The points of each of an axis's bins."""
         points = np.zeros(len(self.grid[axis].cuts) + 1, np.intp)
         for place, each in entries:
@@ -45,16 +45,17 @@ class BinnedRows:
     def scores(self, draft: Draft) -> Scores:
         scores = np.full(len(self.positive), draft.intercept)
         for axis, entries in draft.rules.items():
-            scores += self.table(axis, entries).take(self.bins[axis])
+            scores += self.bin_points(axis, entries).take(self.bins[axis])
         return scores
 
     def bits(self, draft: Draft) -> float:
         key = frozenset(draft.rules.items())
         if key not in self._bits:
-            self._bits[key] = information(Draft(draft.rules, 0), self.grid)  # any intercept
+            self._bits[key] = information(Draft(draft.rules, 0), self.grid)  # intercepts cost alike
         return self._bits[key]
 
     def bound(self, draft: Draft, mistakes: float) -> float:
+        # A message is up to two bits longer than its information, so one is added.
         return occam(round(mistakes), self.rows, self.bits(draft) + 1, self.delta)
 
     def gains(self, logits: Floats) -> Floats:
@@ -71,23 +72,23 @@ class BinnedRows:
         return np.array([axis.ordered for axis in self.grid], float)
 
 
-def tally(scores: Scores, positive: Flags, weights: Floats) -> tuple[Scores, Floats, Floats]:
+def score_sums(scores: Scores, positive: Flags, weights: Floats) -> tuple[Scores, Floats, Floats]:
     """Each score from the lowest to the highest, and the weights of its negatives and positives."""
-    levels = np.arange(scores.min(), scores.max() + 1)
-    counts: Any = np.bincount(2 * (scores - levels[0]) + positive, weights, 2 * len(levels))
-    return levels, counts[::2], counts[1::2]
+    values = np.arange(scores.min(), scores.max() + 1)
+    counts: Any = np.bincount(2 * (scores - values[0]) + positive, weights, 2 * len(values))
+    return values, counts[::2], counts[1::2]
 
 
-def link_slope(levels: Scores, negatives: Floats, positives: Floats) -> float:
+def link_slope(values: Scores, negatives: Floats, positives: Floats) -> float:
     """The log odds that a point is worth, with even odds between the scores 0 and 1.
 
     One more row at the border, half of each class, keeps it finite if the card makes no mistake.
     """
-    margins = levels - 0.5
+    margins = values - 0.5
 
-    def excess(slope: float) -> float:
+    def derivative(slope: float) -> float:  # of the logistic loss
         expected = (negatives + positives) * expit(slope * margins)
         return float(margins @ (expected - positives) + (expit(slope / 2) - 0.5) / 2)
 
-    least = 1e-6  # a higher score is never less likely
-    return least if excess(least) >= 0 else brentq(excess, least, 100)
+    least = 1e-6  # a positive slope, so that a higher score is never less likely
+    return least if derivative(least) >= 0 else brentq(derivative, least, 100)

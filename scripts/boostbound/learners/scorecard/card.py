@@ -17,7 +17,7 @@ from boostbound.model.vote import Flags
 
 @dataclass(frozen=True)
 class Rule:
-    """The column is above `threshold`, or is `category`, or with neither of them is blank."""
+    """Holds if the column is above `threshold`, or is `category`, or, given neither, is blank."""
 
     column: str
     points: int
@@ -41,11 +41,11 @@ class Rule:
 class Card:
     """Says yes where the intercept and the points of the rules that hold add up to more than 0."""
 
-    names: tuple[str, ...]  # all the columns, in the order of `values`
+    names: tuple[str, ...]  # all the columns, in the order in which `score` takes them
     rules: tuple[Rule, ...]
     intercept: int
     message: str  # the rules and the intercept as 0s and 1s
-    rows: int  # those that were scored, which leaves out the reserved ones
+    rows: int  # how many rows were scored, which leaves out the reserved ones
     mistakes: int
     slope: float  # the log odds of a point; no answer depends on it
 
@@ -64,7 +64,7 @@ class Card:
         return scores
 
     def probability(self, scores: NDArray[Any]) -> NDArray[np.float64]:
-        """The chance of a yes at these scores, which is over a half just where the card says so."""
+        """The chance of a yes at these scores: over a half exactly where the card says yes."""
         return expit(self.slope * (scores - 0.5))
 
     def to_data(self) -> dict[str, Any]:
@@ -102,5 +102,5 @@ def _quoted(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """Bare, unless something in it cannot be seen or would break the line."""
+    """The text as it is, or quoted if something in it cannot be seen or would break the line."""
     return text if text and text.isprintable() and text == text.strip() else _quoted(text)

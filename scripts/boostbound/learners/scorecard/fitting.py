@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from boostbound.errors import UserError
-from boostbound.learners.scorecard.binned import BinnedRows, link_slope, tally
+from boostbound.learners.scorecard.binned import BinnedRows, link_slope, score_sums
 from boostbound.learners.scorecard.card import Card, Rule
 from boostbound.learners.scorecard.grid import FILLED, Axis, Values, make_grid, reserve
 from boostbound.learners.scorecard.message import decode, encode
@@ -26,7 +26,7 @@ def fit_scorecard(
 ) -> Card:
     """The card with the least `occam` certificate that the search finds, for independent rows.
 
-    `weights`, all above 0, steer the search and the link. The card's mistakes stay a plain count.
+    `weights`, all above 0, steer the search and the slope. The card's mistakes stay a plain count.
     """
     positive = np.asarray(positive, dtype=bool)
     _check(names, values, positive, delta)
@@ -37,8 +37,8 @@ def fit_scorecard(
     bins = np.empty((len(grid), len(scored)), np.uint8)
     for row, axis in zip(bins, grid, strict=True):
         row[:] = axis.bins(values[axis.column])[scored]
-    shares = weights[scored] / weights[scored].mean()
-    draft = search(BinnedRows(grid, bins, positive[scored], shares, len(scored), delta))
+    scaled = weights[scored] / weights[scored].mean()
+    draft = search(BinnedRows(grid, bins, positive[scored], scaled, len(scored), delta))
 
     # The card is what the message says, and its mistakes are counted as a user would count them.
     message = encode(draft, grid)
@@ -46,7 +46,8 @@ def fit_scorecard(
     card = Card(tuple(names), rules, intercept, message, len(scored), mistakes=0, slope=0.0)
     scores = card.score(values)
     mistakes = int(((scores > 0) != positive)[scored].sum())
-    return replace(card, mistakes=mistakes, slope=link_slope(*tally(scores, positive, weights)))
+    slope = link_slope(*score_sums(scores, positive, weights))
+    return replace(card, mistakes=mistakes, slope=slope)
 
 
 def read_message(
@@ -61,7 +62,7 @@ def read_message(
             name, cut = names[axis.column], axis.cuts[place]
             if not axis.ordered:
                 rules.append(Rule(name, points, category=cut or None))
-            elif cut == FILLED:  # points for all but the blanks
+            elif cut == FILLED:  # points for all but the blanks are printed as their opposite
                 rules.append(Rule(name, -points))
                 intercept += points
             else:

@@ -14,7 +14,7 @@ from boostbound.model.vote import Flags
 
 Values: TypeAlias = NDArray[np.float64] | pd.Categorical  # NaN or "" is a blank
 
-LEVELS = 6
+LEVELS = 6  # of cuts, from coarse to fine
 MOST_CUTS = 2 ** (LEVELS + 1)
 FILLED = -np.inf  # the cut that every number passes and no blank does
 
@@ -33,12 +33,13 @@ class Axis:
 
     @cached_property
     def members(self) -> list[list[int]]:
-        """The places of the cuts up to each level."""
+        """For each level, the places in `cuts` of those at that level or a coarser one."""
         return [np.flatnonzero(self.levels <= top).tolist() for top in range(self.levels.max() + 1)]
 
     def bins(self, values: Any) -> NDArray[np.intp]:
-        """For each row, how many thresholds it passes, or its category counted from 1, or 0."""
+        """Each row's bin: how many thresholds it passes, or its category's place plus 1, or 0."""
         if self.ordered:
+            # Even minus infinity passes FILLED, as it is no blank.
             passed = np.searchsorted(self.cuts, values).clip(min=int(self.cuts[0] == FILLED))
             return np.where(np.isnan(values), 0, passed)
         places = pd.Index(self.cuts, dtype=object).get_indexer(category_names(values))
@@ -49,7 +50,7 @@ class Axis:
 
 
 def category_names(values: pd.Categorical) -> NDArray[np.object_]:
-    """To be indexed by the codes: a missing value has the code -1, and so is a blank."""
+    """The names by code. The last is a blank, as a missing value has the code -1."""
     return np.array([*map(str, values.categories.tolist()), ""], dtype=object)
 
 
@@ -60,9 +61,9 @@ def reserve(rows: int, seed: int) -> Flags:
 
 
 def make_grid(values: Sequence[Values], reserved: Flags) -> list[Axis]:
-    """Without the columns that are constant in the reserved rows.
+    """An axis for each column that is not constant in the reserved rows.
 
-    So it gives nothing away if a caller has dropped those that are constant in all rows.
+    So the grid is the same if a caller has dropped the columns that are constant in all rows.
     """
     grid = []
     for column, cells in enumerate(values):
@@ -77,15 +78,15 @@ def make_grid(values: Sequence[Values], reserved: Flags) -> list[Axis]:
 
 
 def _categories(cells: NDArray[np.object_]) -> tuple[list[Any], Any]:
-    """The commonest first. Ties go by the reserved rows' order, which no other row can change."""
+    """Cuts and levels, the commonest first. Ties go by the order of the reserved rows alone."""
     names = [name for name, _ in Counter(cells).most_common(MOST_CUTS)]
-    if len(names) <= 2:  # the last would say nothing new
+    if len(names) <= 2:  # one follows from the other, so drop the blank, or else the rarer
         names = sorted(names, key=lambda name: name == "")[:-1]
-    return names, [(place // 8).bit_length() for place in range(len(names))]
+    return names, [(place // 8).bit_length() for place in range(len(names))]  # 8, 16, 32, ... cuts
 
 
 def _thresholds(cells: NDArray[np.float64]) -> tuple[list[Any], Any]:
-    """A round number in each gap between the values. Each level halves the steps of the last."""
+    """Cuts and levels: a round number in each gap between values. Each level is twice as fine."""
     numbers = np.sort(cells[np.isfinite(cells)])
     marks = np.unique(numbers)
     if len(marks) > MOST_CUTS:
@@ -93,8 +94,9 @@ def _thresholds(cells: NDArray[np.float64]) -> tuple[list[Any], Any]:
     cuts = _roundest(marks[:-1], marks[1:])
     levels = np.full(len(cuts), LEVELS - 1)
     if len(cuts):
-        below = np.searchsorted(numbers, cuts, side="right") / len(numbers)
-        borders = (below[:-1] + below[1:]) / 2
+        share_below = np.searchsorted(numbers, cuts, side="right") / len(numbers)
+        borders = (share_below[:-1] + share_below[1:]) / 2
+        # A level takes the cuts nearest to its quantiles, and coarser levels overwrite finer ones.
         for level in reversed(range(LEVELS - 1)):
             levels[np.searchsorted(borders, _shares(4 << level)[1:-1])] = level
     if 0 < np.isnan(cells).sum() < len(cells):
@@ -108,12 +110,12 @@ def _shares(steps: int) -> NDArray[np.float64]:
 
 
 def _roundest(low: NDArray[np.float64], high: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A number with few digits, from `low` up to but without `high`."""
+    """For each gap, a number with few digits that is at least `low` and below `high`."""
     best = low
     with np.errstate(all="ignore"):  # a trial that overflows is not in the gap
         middle, coarse = low / 2 + high / 2, np.floor(-np.log10(high - low))
-        for digits in (coarse + 1, coarse, coarse - 1):
+        for digits in (coarse + 1, coarse, coarse - 1):  # decimals; the fewest that fit win
             up, down = 10 ** digits.clip(min=0), 10 ** (-digits).clip(min=0)
             trial = np.ceil(middle * up / down - 0.500001) * down / up  # halves go down
             best = np.where((low <= trial) & (trial < high), trial, best)
-    return best + 0.0  # never a negative zero
+    return best + 0.0  # adding zero turns -0.0 into 0.0

@@ -1,4 +1,4 @@
-"""The search's inner loops. They share one file, as Numba's cache watches only a kernel's own."""
+"""The search's inner loops. Kernels allocate nothing, so callers pass in all the arrays."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from boostbound.boosting.jit import kernel
 
-# About what the code asks for a sign: within a run, at a turn, and for a category.
+# Roughly the bits for a sign: one like the last threshold's, one unlike it, and a category's.
 _RUN, _TURN, _SIGN = 0.4, 2.4, 1.0
 
 
@@ -18,13 +18,14 @@ def newton_gains(
     for axis in range(len(bins)):
         for place in range(len(sums)):
             sums[place, 0] = sums[place, 1] = 0.0
-        all_g = all_h = g = h = 0.0
+        all_g = all_h = g = h = 0.0  # sums of gradients and of curvatures
         for row in range(len(gradient)):
             sums[bins[axis, row], 0] += gradient[row]
             sums[bins[axis, row], 1] += curvature[row]
             all_g += gradient[row]
             all_h += curvature[row]
         for place in range(len(sums) - 2, -1, -1):
+            # A threshold holds for all the higher bins too, and a category for its own alone.
             g = g * ordered[axis] + sums[place + 1, 0]
             h = h * ordered[axis] + sums[place + 1, 1]
             gains[axis, place] = (g - all_g * h / all_h) ** 2 / (h * (1 - h / all_h) + 0.1)
@@ -36,7 +37,8 @@ def bin_losses(
 ) -> None:
     """`out[b, v]` gets the loss of bin b's rows if it had the v-th value.
 
-    A row's cell is twice its score above the lowest, plus its label.
+    A row's cell is twice its score above the lowest, plus its label. `losses` is by label and
+    score, and `starts[b]` is where in it bin b's lowest score lies at the first value.
     """
     for row in range(len(bins)):
         counts[bins[row], cells[row]] += weights[row]
@@ -50,7 +52,7 @@ def bin_losses(
 
 @kernel
 def best_steps(
-    losses: Any, allowed: Any, prices: Any, bit: float, totals: Any, back: Any, out: Any
+    losses: Any, allowed: Any, prices: Any, bit_price: float, totals: Any, back: Any, out: Any
 ) -> None:
     """The values for ordered bins with the least loss plus price of steps, by Viterbi's method.
 
@@ -65,9 +67,11 @@ def best_steps(
             least, source = totals[b - 1, state], state
             if allowed[b - 1]:
                 for size in range(min(len(prices), value if up else values - 1 - value)):
+                    # The state that a step of this size comes from, if the step before it went the
+                    # same way. `before ^ 1` is the one that went the other way.
                     before = state - 2 * (size + 1) * (2 * up - 1)
-                    run = totals[b - 1, before] + prices[size] + _RUN * bit
-                    turn = totals[b - 1, before ^ 1] + prices[size] + _TURN * bit
+                    run = totals[b - 1, before] + prices[size] + _RUN * bit_price
+                    turn = totals[b - 1, before ^ 1] + prices[size] + _TURN * bit_price
                     if run < least:
                         least, source = run, before
                     if turn < least:
@@ -84,9 +88,9 @@ def best_steps(
 
 @kernel
 def best_categories(
-    losses: Any, allowed: Any, prices: Any, bit: float, back: Any, out: Any
+    losses: Any, allowed: Any, prices: Any, bit_price: float, back: Any, out: Any
 ) -> None:
-    """The same for categories, each of which pays for differing from bin 0, the rest."""
+    """Like `best_steps`, but a category pays for differing from bin 0, which is all the others."""
     bins, values = losses.shape
     best = np.inf
     for base in range(values):
@@ -95,7 +99,7 @@ def best_categories(
             least, back[b, base] = losses[b, base], base
             if b and allowed[b - 1]:
                 for value in range(max(0, base - len(prices)), min(values, base + len(prices) + 1)):
-                    own = losses[b, value] + prices[abs(value - base) - 1] + _SIGN * bit
+                    own = losses[b, value] + prices[abs(value - base) - 1] + _SIGN * bit_price
                     if own < least:
                         least, back[b, base] = own, value
             total += least

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from boostbound.learners.scorecard.grid import LEVELS, MOST_CUTS, Axis
 
 MOST_POINTS = 64
-_BALL = 1 << 20  # what a choice adds to its own weight
+_BALL = 1 << 20  # the weight 1 in an urn: what being chosen adds to an option
 
 Entries = tuple[tuple[int, int], ...]  # an axis's rules as (place, points), by rising place
 Slice = tuple[int, int, int]  # start and width, out of a total
@@ -25,19 +25,19 @@ Slice = tuple[int, int, int]  # start and width, out of a total
 class Draft(NamedTuple):
     """A card in the grid's terms. It says yes where the points add up to more than 0."""
 
-    rules: dict[int, Entries]  # by axis, for those that have any
+    rules: dict[int, Entries]  # by axis; an axis without rules is left out
     intercept: int
 
     def sizes(self) -> list[int]:
         return [abs(points) for entries in self.rules.values() for _, points in entries]
 
     def intercepts(self) -> range:
-        """From one that always says no to one that always says yes."""
+        """The intercepts that the code can write: from always saying no to always saying yes."""
         points = [points for entries in self.rules.values() for _, points in entries]
         return range(-sum(p for p in points if p > 0), 2 - sum(p for p in points if p < 0))
 
     def clipped(self) -> "Draft":
-        """The same answers, from an intercept that the code can write."""
+        """A draft that gives the same answers, with an intercept that the code can write."""
         allowed = self.intercepts()
         return Draft(self.rules, min(max(self.intercept, allowed[0]), allowed[-1]))
 
@@ -49,6 +49,7 @@ class _Urn:
         self.weights = list(weights)
 
     def take(self, option: int, options: int | None = None) -> Slice:
+        """The slice of `option` among the first `options`, or all. It then gains weight."""
         weights = self.weights
         taken = sum(weights[:option]), weights[option], sum(weights[:options])
         weights[option] += _BALL
@@ -62,22 +63,22 @@ def _falling(options: int) -> tuple[int, ...]:
 
 @cache
 def _harmonic(options: int) -> tuple[int, ...]:
-    return tuple(_BALL // k + 1 for k in range(1, options + 1))
+    return tuple(_BALL // k + 1 for k in range(1, options + 1))  # the 1 keeps each above 0
 
 
 class _Urns:
-    """What the writer and the reader both know before the first bit."""
+    """The urns as the writer and the reader both know them before the first bit."""
 
     def __init__(self, axes: int) -> None:
-        self.axes = _Urn(_harmonic(axes + 1))
-        self.level = _Urn([_BALL] * LEVELS)
-        self.count = _Urn(_falling(MOST_CUTS + 1))
-        self.size = _Urn(_falling(MOST_POINTS))
-        self.turn = _Urn([3 * _BALL, _BALL])
+        self.axes = _Urn(_harmonic(axes + 1))  # how many axes have rules
+        self.level = _Urn([_BALL] * LEVELS)  # an axis's finest level
+        self.count = _Urn(_falling(MOST_CUTS + 1))  # how many rules it has
+        self.size = _Urn(_falling(MOST_POINTS))  # a rule's points, without the sign
+        self.turn = _Urn([3 * _BALL, _BALL])  # whether a sign keeps to the last one, or turns
 
 
 def _subset(chosen: Sequence[int], among: int) -> Slice:
-    """Rising numbers below `among`, by their rank in the combinatorial number system."""
+    """The slice of some rising numbers below `among`, ranked by the combinatorial number system."""
     return sum(map(math.comb, chosen, count(1))), 1, math.comb(among, len(chosen))
 
 
@@ -94,7 +95,7 @@ def _slices(draft: Draft, grid: Sequence[Axis]) -> Iterator[Slice]:
         yield _subset([bisect_left(members, place) for place, _ in entries], len(members))
         last = 0
         for _, points in entries:
-            in_run = last and axis.ordered
+            in_run = last and axis.ordered  # a threshold that follows another
             yield urns.turn.take(points * last < 0) if in_run else (points < 0, 1, 2)
             yield urns.size.take(abs(points) - 1)
             last = points
@@ -103,12 +104,12 @@ def _slices(draft: Draft, grid: Sequence[Axis]) -> Iterator[Slice]:
 
 
 def information(draft: Draft, grid: Sequence[Axis]) -> float:
-    """What the search takes for the length. The message is less than two bits longer."""
+    """The message's length as the search reckons it. The real one is under two bits longer."""
     return sum(math.log2(total) - math.log2(width) for _, width, total in _slices(draft, grid))
 
 
 def size_bits(draft: Draft) -> list[float]:
-    """About what one more rule would pay for 1, 2, ... points."""
+    """Roughly the bits that one more rule would pay for having 1, 2, ... points."""
     urn = _Urns(0).size
     for size in draft.sizes():
         urn.take(size - 1)
@@ -117,10 +118,11 @@ def size_bits(draft: Draft) -> list[float]:
 
 
 def encode(draft: Draft, grid: Sequence[Axis]) -> str:
-    low, span, whole = 0, 1, 1
+    low, span, whole = 0, 1, 1  # the interval is from low / whole to (low + span) / whole
     for start, width, total in _slices(draft, grid):
         low, span, whole = low * total + start * span, span * width, whole * total
     bits = 1
+    # Round its start up to `bits` bits, and add bits until the next such fraction is within it too.
     while ((number := -(-(low << bits) // whole)) + 1) * whole > (low + span) << bits:
         bits += 1
     return format(number, f"0{bits}b")
@@ -143,10 +145,10 @@ class _Reader:
 
     def subset(self, size: int, among: int) -> list[int]:
         rank, chosen = self.uniform(math.comb(among, size)), []
-        for left in range(size, 0, -1):
-            while math.comb(among, left) > rank:
+        for remaining in range(size, 0, -1):
+            while math.comb(among, remaining) > rank:
                 among -= 1
-            rank -= math.comb(among, left)
+            rank -= math.comb(among, remaining)
             chosen.append(among)
         return chosen[::-1]
 

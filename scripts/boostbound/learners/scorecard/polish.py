@@ -7,21 +7,21 @@ from operator import itemgetter
 import numpy as np
 from scipy.special import expit, logit
 
-from boostbound.learners.scorecard.binned import BinnedRows, Scores, link_slope, tally
+from boostbound.learners.scorecard.binned import BinnedRows, Scores, link_slope, score_sums
 from boostbound.learners.scorecard.kernels import best_categories, best_steps, bin_losses
 from boostbound.learners.scorecard.message import Draft, Entries, size_bits
 from boostbound.model.vote import Floats
 
-Loss = Callable[[Floats], Floats]  # of the log odds for the true class, on the scale of mistakes
+Loss = Callable[[Floats], Floats]  # from log odds for the true class to a cost in mistakes
 
-_NEWCOMERS = 8  # the unused columns that a sweep tries
+_NEWCOMERS = 8  # how many of the columns without rules a sweep tries
 
 
 def _logistic(margins: Floats) -> Floats:
     return np.logaddexp(0, -margins) / 2.4  # a calibrated model loses about 2.4 for each mistake
 
 
-def _soft(margins: Floats) -> Floats:
+def _sigmoid(margins: Floats) -> Floats:
     return expit(-3 * margins)
 
 
@@ -29,11 +29,11 @@ def _mistake(margins: Floats) -> Floats:
     return (margins < 0).astype(float)
 
 
-def polish(sample: BinnedRows, draft: Draft) -> tuple[float, Draft]:
-    """The least bound met, and its draft. Smooth losses lead, as mistakes alone soon get stuck."""
-    state = _State(sample, draft)
+def polish(binned: BinnedRows, draft: Draft) -> tuple[float, Draft]:
+    """The least bound met, and its draft. Smooth losses go first, as mistakes alone get stuck."""
+    state = _State(binned, draft)
     best = state.bound, state.draft
-    for loss, sweeps in (_logistic, 3), (_soft, 2), (_mistake, 4):
+    for loss, sweeps in (_logistic, 3), (_sigmoid, 2), (_mistake, 4):
         for _ in range(sweeps):
             before = state.draft
             state.sweep(loss)
@@ -44,92 +44,93 @@ def polish(sample: BinnedRows, draft: Draft) -> tuple[float, Draft]:
 
 
 class _State:
-    def __init__(self, sample: BinnedRows, draft: Draft) -> None:
-        self.sample = sample
-        self._move(draft, sample.scores(draft))
+    def __init__(self, binned: BinnedRows, draft: Draft) -> None:
+        self.binned = binned
+        self._adopt(draft, binned.scores(draft))
         self._measure()
 
-    def _move(self, draft: Draft, scores: Scores) -> None:
+    def _adopt(self, draft: Draft, scores: Scores) -> None:
         self.draft, self.scores = draft, scores
         self.size_bits = np.array(size_bits(draft))
         self.lowest, self.highest = int(scores.min()), int(scores.max())
-        self.cells = 2 * (scores - self.lowest) + self.sample.positive
-        self.reach = max(draft.sizes(), default=1) + 2
+        self.cells = 2 * (scores - self.lowest) + self.binned.positive  # see `bin_losses`
+        self.reach = max(draft.sizes(), default=1) + 2  # the most points that a new rule may get
 
     def _measure(self) -> None:
-        sample = self.sample
-        levels, negatives, positives = tally(self.scores, sample.positive, sample.weights)
-        mistakes = negatives[levels > 0].sum() + positives[levels <= 0].sum()
-        self.bound = sample.bound(self.draft, mistakes)
-        self.slope = link_slope(levels, negatives, positives)
+        binned = self.binned
+        values, negatives, positives = score_sums(self.scores, binned.positive, binned.weights)
+        mistakes = negatives[values > 0].sum() + positives[values <= 0].sum()
+        self.bound = binned.bound(self.draft, mistakes)
+        self.slope = link_slope(values, negatives, positives)
         # How many mistakes raise the bound as much as one bit does, from the derivatives of kl.
-        error = (mistakes + 1) / (sample.rows + 2)
-        self.bit = math.log(2) / float(np.clip(logit(self.bound) - logit(error), 1e-3, 5))
+        error = (mistakes + 1) / (binned.rows + 2)
+        self.bit_price = math.log(2) / float(np.clip(logit(self.bound) - logit(error), 1e-3, 5))
 
     def sweep(self, loss: Loss) -> None:
         for axis in self._axes():
-            self._visit(axis, loss)
+            self._improve(axis, loss)
         self._measure()
 
     def _axes(self) -> list[int]:
-        others = [axis for axis in range(len(self.sample.grid)) if axis not in self.draft.rules]
+        others = [axis for axis in range(len(self.binned.grid)) if axis not in self.draft.rules]
         if len(others) > _NEWCOMERS:
-            gains = self.sample.gains(self.slope * (self.scores - 0.5)).max(axis=1)
+            gains = self.binned.gains(self.slope * (self.scores - 0.5)).max(axis=1)
             others = sorted(others, key=lambda axis: -gains[axis])[:_NEWCOMERS]
         return [*self.draft.rules, *others]
 
-    def _visit(self, axis: int, loss: Loss) -> None:
-        table = self.sample.table(axis, self.draft.rules.get(axis, ()))
+    def _improve(self, axis: int, loss: Loss) -> None:
+        table = self.binned.bin_points(axis, self.draft.rules.get(axis, ()))
         floor = int(table.min()) - self.reach  # the least value that a bin may get
         losses = self._losses(axis, table - floor, loss)
-        sample, every = self.sample, np.arange(len(table))
+        binned, all_bins = self.binned, np.arange(len(table))
         rest = {other: entries for other, entries in self.draft.rules.items() if other != axis}
         options = {}  # the loss and the intercept, by the column's rules
         for values in self._proposals(axis, losses):
-            entries = _entries(values, sample.grid[axis].ordered)
+            entries = _entries(values, binned.grid[axis].ordered)
             intercept = self.draft.intercept + int(values[0]) + floor
-            options[entries] = losses[every, values].sum(), intercept
+            options[entries] = losses[all_bins, values].sum(), intercept
 
-        def worth(entries: Entries, beside: dict[int, Entries]) -> tuple[float, Draft]:
+        def cost(entries: Entries, beside: dict[int, Entries]) -> tuple[float, Draft]:
             total, intercept = options[entries]
             draft = Draft(beside | {axis: entries} if entries else beside, intercept)
-            return total + self.bit * sample.bits(draft), draft
+            return total + self.bit_price * binned.bits(draft), draft
 
         # Counting a whole card's bits is the slow part, so the options first compete on their own.
-        finalists = sorted(filter(None, options), key=lambda entries: worth(entries, {})[0])[:2]
-        least, best = min((worth(each, rest) for each in [(), *finalists]), key=itemgetter(0))
-        present = losses[every, table - floor].sum() + self.bit * sample.bits(self.draft)
+        finalists = sorted(filter(None, options), key=lambda entries: cost(entries, {})[0])[:2]
+        least, best = min((cost(each, rest) for each in [(), *finalists]), key=itemgetter(0))
+        present = losses[all_bins, table - floor].sum() + self.bit_price * binned.bits(self.draft)
         if least < present - 1e-6 and (best := best.clipped()) != self.draft:
-            change = sample.table(axis, best.rules.get(axis, ())) - table
+            change = binned.bin_points(axis, best.rules.get(axis, ())) - table
             change += best.intercept - self.draft.intercept
-            self._move(best, self.scores + change.take(sample.bins[axis]))
+            self._adopt(best, self.scores + change.take(binned.bins[axis]))
 
     def _losses(self, axis: int, own: Scores, loss: Loss) -> Floats:
-        """By bin and value. `own` has each bin's present value, counted from the least allowed."""
+        """Each bin's loss at each value. `own` has the present values; 0 is the least allowed."""
         top = int(own.max())
         values = top + self.reach + 1
         logits = self.slope * (np.arange(self.lowest - top, self.highest + values) - 0.5)
         by_score = loss(np.array([-logits, logits]))
         counts = np.zeros((len(own), 2 * (self.highest - self.lowest + 1)))
         losses = np.zeros((len(own), values))
-        bins, weights = self.sample.bins[axis], self.sample.weights
+        bins, weights = self.binned.bins[axis], self.binned.weights
         bin_losses(bins, self.cells, weights, by_score, top - own, counts, losses)
         return losses
 
     def _proposals(self, index: int, losses: Floats) -> Iterator[Scores]:
-        """Values for the bins: without a rule, and the best at each level under rough prices."""
-        axis, (bins, values) = self.sample.grid[index], losses.shape
+        """Proposes values for the bins: all alike, then the best at each level at rough prices."""
+        axis, (bins, values) = self.binned.grid[index], losses.shape
         yield np.full(bins, losses.sum(axis=0).argmin())
         count = len(self.draft.rules.get(index, ())) or 1
         totals, back = np.empty((bins, 2 * values)), np.zeros((bins, 2 * values), np.intp)
         for level, members in enumerate(axis.members):
+            # The bits that one more rule adds to saying how many cuts are used, and which.
             naming = math.log2(max(len(members) - count, 1) / (count + 1) * (1 + 2 / count))
-            prices = self.bit * (self.size_bits[: self.reach] + max(naming, 0))
-            out = np.empty(bins, np.intp)
+            prices = self.bit_price * (self.size_bits[: self.reach] + max(naming, 0))
+            allowed, out = axis.levels <= level, np.empty(bins, np.intp)
             if axis.ordered:
-                best_steps(losses, axis.levels <= level, prices, self.bit, totals, back, out)
+                best_steps(losses, allowed, prices, self.bit_price, totals, back, out)
             else:
-                best_categories(losses, axis.levels <= level, prices, self.bit, back, out)
+                best_categories(losses, allowed, prices, self.bit_price, back, out)
             yield out
 
 

@@ -9,36 +9,36 @@ from boostbound.learners.scorecard.message import MOST_POINTS, Draft
 from boostbound.learners.scorecard.path import first_drafts
 from boostbound.learners.scorecard.polish import polish
 
-_PATH_ROWS = 8_000
-_PATH_LEVELS = 1, 3
-_STARTS = 3  # from each path
+_PATH_ROWS = 8_000  # a path is one run of boosting, which gives first drafts
+_PATH_LEVELS = 1, 3  # each path uses the cuts up to one of these levels
+_STARTS = 3  # the drafts to polish from each path
 _POLISHES = 18
 _POLISHED_RULES = 3_000  # in all, as long cards are slow to polish and gain little from more
 _RESCALINGS = 1.5, 0.7, 2
 
 
-def search(sample: BinnedRows) -> Draft:
-    constant = Draft({}, int(2 * (sample.weights @ sample.positive) > sample.rows))
-    starts, thin = [constant], sample.thinned(_PATH_ROWS)
+def search(binned: BinnedRows) -> Draft:
+    constant = Draft({}, int(2 * (binned.weights @ binned.positive) > binned.rows))
+    starts, thin = [constant], binned.thinned(_PATH_ROWS)
     for level in _PATH_LEVELS:
         ranked = sorted(first_drafts(thin, level), key=itemgetter(0))
-        starts += [draft for _, draft in ranked[: 3 * _STARTS : 3]]
+        starts += [draft for _, draft in ranked[: 3 * _STARTS : 3]]  # every third, for variety
     tried: list[Draft] = []
-    least, best, polished = 2.0, constant, 0
+    least, best, rules_polished = 2.0, constant, 0  # every bound is below 2
     for _ in range(_POLISHES):
         start = next((draft for draft in chain(starts, _shaken(best)) if draft not in tried), None)
-        if start is None or polished > _POLISHED_RULES:
+        if start is None or rules_polished > _POLISHED_RULES:
             break
         tried.append(start)
-        bound, draft = polish(sample, start)
-        polished += len(draft.sizes())
+        bound, draft = polish(binned, start)
+        rules_polished += len(draft.sizes())
         if bound < least:
             least, best = bound, draft
     return best
 
 
 def _shaken(draft: Draft) -> Iterator[Draft]:
-    """Moves that no change to one column can make: another scale, or doing without a column."""
+    """Variants that polishing one column cannot reach: another scale, or one column fewer."""
     for factor in _RESCALINGS:
         if max(draft.sizes(), default=0) * factor < MOST_POINTS:
             yield _rescaled(draft, factor)
@@ -51,10 +51,11 @@ def _rescaled(draft: Draft, factor: float) -> Draft:
     rules = {}
     for axis, entries in draft.rules.items():
         exact, given, scaled = 0.0, 0, []
-        for place, points in entries:  # carry the remainders, so that a run keeps its height
+        for place, points in entries:  # carry the remainders, so that the steps' sum scales too
             exact += points * factor
             if step := round(exact) - given:
                 scaled.append((place, step))
                 given += step
         rules[axis] = tuple(scaled)
-    return Draft(rules, round((draft.intercept - 0.5) * factor + 0.5)).clipped()
+    intercept = round((draft.intercept - 0.5) * factor + 0.5)  # yes and no meet at a score of 0.5
+    return Draft(rules, intercept).clipped()
