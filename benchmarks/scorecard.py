@@ -14,7 +14,7 @@ from sklearn.datasets import make_hastie_10_2
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
-from boostbound.learners.scorecard import fit_scorecard
+from boostbound.learners.scorecard.fitting import fit_scorecard
 from boostbound.tables.options import Reading
 from boostbound.tables.table import read_table
 

@@ -13,6 +13,7 @@ dependencies:
       - openpyxl==3.1.5
       - pandas==3.1.2
       - pyarrow==27.0.0
+      - pydantic==2.14.4
       - pyyaml==6.0.5
       - requests==2.34.2
       - scikit-learn==1.9.1

@@ -12,13 +12,14 @@ from boostbound.config.blocks import checked_sizes
 from boostbound.config.experiments import Experiment
 from boostbound.config.loading import load_settings
 from boostbound.config.views import VIEWS
-from boostbound.errors import UserError
+from boostbound.errors import INTERFACE, UserError
 from boostbound.jobs import guard
 from boostbound.jobs.ending import announce, missing_message, say_what_is_missing
 from boostbound.jobs.inventory import Inventory
 from boostbound.jobs.receipts import NOTES
 from boostbound.jobs.store import Command, Store
 
+os.environ.setdefault(INTERFACE, "settings")
 MISSING = set()  # the data sets that this run wanted and could not get
 
 

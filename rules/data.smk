@@ -1,4 +1,4 @@
-# Acquisition: downloads, single draws of synthetic data, and tables read, split and ranked.
+# Acquisition: downloads, single draws of synthetic data, and what is shown of a table.
 
 
 checkpoint download:
@@ -46,26 +46,6 @@ rule draw:
         "../scripts/draw.py"
 
 
-rule prepare:
-    """Read a table and find its units. Its file is a param, as an input's name cannot hold braces."""
-    output:
-        STORE.TABLE,
-    log:
-        f"{LOGS}/prepare/{{key}}.log",
-    priority: FIRST // 10
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=lambda w, attempt: stored(w).mem_mb(attempt),
-        runtime=lambda w, attempt: stored(w).minutes(attempt),
-    params:
-        script=command("prepare.py"),
-        job=stored,
-    shell:
-        "{params.script} {params.job:q} --output {output:q} --log {log:q}"
-
-
 rule list_columns:
     """Say how each column of a table was read."""
     input:
@@ -87,29 +67,6 @@ rule list_columns:
         caption="How each column was read.",
     script:
         "../scripts/list_columns.py"
-
-
-rule rank:
-    """Rank a table's features by a random forest. A long job takes several cores."""
-    input:
-        table=stored_input("table"),
-    output:
-        STORE.RANKING,
-    log:
-        f"{LOGS}/rank/{{key}}.log",
-    priority: FIRST // 10
-    conda:
-        ENVIRONMENT
-    threads: lambda w: stored(w).threads
-    resources:
-        mem_mb=lambda w, attempt: stored(w).mem_mb(attempt),
-        runtime=lambda w, attempt: stored(w).minutes(attempt),
-    params:
-        script=command("rank.py"),
-        job=stored,
-    shell:
-        "{params.script} {params.job:q} --output {output:q} --log {log:q}"
-        " --table {input.table:q}"
 
 
 rule show_ranking:

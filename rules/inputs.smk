@@ -60,7 +60,7 @@ def tables(name, names):
     """Some of an experiment's tables, and its curves wherever rounds are swept."""
     if not series(name):
         fail(missing_message(SETTINGS, SETTINGS.experiments[name].datasets[0]))
-    curves = ["curves"] * (SETTINGS.experiments[name].axis == "rounds")
+    curves = ["curves"] if SETTINGS.experiments[name].axis == "rounds" else []
     return [f"{RESULTS}/{name}/{table}.csv" for table in dict.fromkeys([*names, *curves])]
 
 
@@ -82,8 +82,8 @@ def ranked_data(names):
     return list(dict.fromkeys(each.labels["dataset"] for each in ranked))
 
 
-def descriptions(names):
-    return [f"{RESULTS}/datasets/{dataset}/description.json" for dataset in real_data(names)]
+def descriptions(datasets):
+    return [f"{RESULTS}/datasets/{dataset}/description.json" for dataset in datasets]
 
 
 def figures(names):
@@ -98,8 +98,8 @@ def in_role(role):
 
 def role_tables(roles):
     names = dict.fromkeys(map(in_role, roles))
-    bounded = {name: SETTINGS.experiments[name].sweep != "rounds" for name in names}
-    return [path for name in names for path in tables(name, ["fits"] + ["bounds"] * bounded[name])]
+    bounds = {n: [] if SETTINGS.experiments[n].sweep == "rounds" else ["bounds"] for n in names}
+    return [path for name in names for path in tables(name, ["fits", *bounds[name]])]
 
 
 def roles_run(roles=None):
@@ -133,20 +133,30 @@ def table1():
 
 
 def claims():
-    return [f"{RESULTS}/claims.csv"] if PAPER_FIGURES else []
+    return [f"{RESULTS}/claims.csv"] if PAPER_FIGURES and SETTINGS.run else []
 
 
-def summary_roles():
-    return (SETTINGS.summary or fail("summary: is not set; `boostbound study` writes it")).roles
+@plain_errors()
+def model_table():
+    return prepared(SETTINGS.table_model.dataset)
 
 
-def subject():
-    return summary_roles() and prepared(SETTINGS.subject)
+@plain_errors()
+def fitted(rule):
+    model_table()  # which waits for a download, or says what is missing
+    return STORE.model(rule).path
 
 
-def summary():
-    is_ready = SETTINGS.summary and all(map(runs, summary_roles().values()))
-    return [f"{RESULTS}/summary.json"] if is_ready else []
+def model_files():
+    if not (SETTINGS.model and is_available(SETTINGS.model.dataset)):
+        return []
+    names = "model.json", "summary.json", f"datasets/{SETTINGS.model.dataset}/columns.csv"
+    return [f"{RESULTS}/{name}" for name in names]
+
+
+def reported_data():
+    of_model = [SETTINGS.model.dataset] if model_files() else []
+    return list(dict.fromkeys(of_model + real_data(reported())))
 
 
 def reported():
@@ -161,7 +171,8 @@ def reported_tables(name):
 def experiment_files(name):
     """One file of each kind from each of its jobs."""
     files = tables(name, SETTINGS.experiments[name].tables) + figures([name])
-    files += [f"{RESULTS}/{name}/table.tex"] * ("certificates" in SETTINGS.experiments[name].shown)
+    if "certificates" in SETTINGS.experiments[name].shown:
+        files.append(f"{RESULTS}/{name}/table.tex")
     files += [f"{RESULTS}/datasets/{dataset}/columns.csv" for dataset in real_data([name])]
     return files + [f"{RESULTS}/datasets/{dataset}/ranking.csv" for dataset in ranked_data([name])]
 
@@ -171,7 +182,7 @@ def target(name):
     if name in SETTINGS.experiments:
         return [lambda w: experiment_files(name)]
     parts = [lambda e=e: experiment_files(e) if runs(e) else [] for e in SETTINGS.run]
-    parts += [lambda n=n: paper_figures([n]) for n in PAPER_FIGURES] + [table1, claims]
-    page = [f"{RESULTS}/report.html"] * (name in ("all", "report"))
+    parts += [lambda n=n: paper_figures([n]) for n in PAPER_FIGURES] + [table1, claims, model_files]
+    page = [f"{RESULTS}/report.html"] if name in ("all", "report") else []
     kind = {"all": "", "figures": ".png", "tables": ".csv", "report": ".html"}[name]
     return [lambda w, part=part: [f for f in part() if f.endswith(kind)] for part in parts] + page

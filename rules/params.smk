@@ -20,7 +20,7 @@ def resolved(wildcards):
     for dataset in filter(STORE.is_available, experiment.datasets):
         entry = SETTINGS.datasets[dataset]
         if entry.generator:
-            datasets[dataset] = entry.recipe(SETTINGS.seed)
+            datasets[dataset] = entry.drawing(SETTINGS.seed)
         else:
             datasets[dataset] = STORE.table(dataset).settings | {"scale": entry.scale}
     shown_only = {"published_rho", "trend_order", "views", "one_panel", "title", "purpose"}
@@ -43,7 +43,7 @@ def bounding(wildcards):
 
 
 def display(name):
-    """The settings of a `study.results.Results`."""
+    """The settings of a `experiments.results.Results`."""
     experiment = SETTINGS.experiments[name]
     own = experiment.model_dump(include={"published_rho", "trend_order", "one_panel"})
     own["sweep"] = experiment.axis
@@ -61,7 +61,7 @@ def tabulating(wildcards):
 
 
 def role_displays(roles):
-    hashes = {name: STORE.facts(name).sha256 for name in real_data(map(in_role, roles))}
+    hashes = {name: STORE.shape(name).sha256 for name in real_data(map(in_role, roles))}
     return {role: display(in_role(role)) | role_facts(SETTINGS, role, hashes) for role in roles}
 
 
@@ -74,8 +74,13 @@ def one_draw(wildcards):
     one_fit = Experiment(dataset=wildcards.dataset, sweep="m", **sizes)
     shape, drawn = STORE.drawing(dataset, [sizes["d"]])
     checked_sizes(one_fit, one_fit.series[0], dataset, shape)
-    own = {"recipe": dataset.recipe(SETTINGS.seed) | drawn, "repeat": int(wildcards.repeat)}
+    own = {"generator": dataset.drawing(SETTINGS.seed) | drawn, "repeat": int(wildcards.repeat)}
     return sizes | own | {"plugins": STORE.inventory.plugin_digests(dataset.generator)}
+
+
+def model_request(wildcards):
+    hashes = [model_table().settings[key] for key in ("sha256", "test_sha256")]
+    return {"request": SETTINGS.request(*hashes), "test": SETTINGS.model_fitting()["test"]}
 
 
 def training_priority(wildcards):
@@ -100,11 +105,12 @@ def pruning(wildcards):
 
 
 def page(wildcards):
-    names, subject = reported(), None
-    used = dict.fromkeys(d for name in SETTINGS.run for d in SETTINGS.experiments[name].datasets)
-    if summary():
-        entry = SETTINGS.datasets[SETTINGS.subject]
-        subject = Path(entry.path or entry.bundled).name
+    names, model = reported(), None
+    used = [d for name in SETTINGS.run for d in SETTINGS.experiments[name].datasets]
+    used = dict.fromkeys([SETTINGS.model.dataset, *used] if SETTINGS.model else used)
+    if model_files():
+        entry = SETTINGS.datasets[SETTINGS.model.dataset]
+        model = {"dataset": SETTINGS.model.dataset, "file": Path(entry.path or entry.bundled).name}
     captions = {
         name: [(f"{name}/{stem}", VIEWS[shown].caption) for stem, shown in each.figures.items()]
         for name, each in SETTINGS.experiments.items()
@@ -113,7 +119,7 @@ def page(wildcards):
     packages = sorted({package for each in provenance.PACKAGES.values() for package in each})
     versions = {package: provenance.version(package, UNDER_CONDA) for package in packages}
     return {
-        "subject": subject,
+        "model": model,
         "experiments": [display(name) | {"figures": captions[name]} for name in names],
         "paper_figures": [
             (f"paper/figure{n}", CAPTIONS[n]) for n in PAPER_FIGURES if paper_figures([n])
@@ -123,10 +129,10 @@ def page(wildcards):
         "tables": [
             {
                 "name": dataset,
-                "sha256": STORE.facts(dataset).sha256,
+                "sha256": STORE.shape(dataset).sha256,
                 "ranking": f"{dataset}/ranking" if dataset in ranked_data(names) else None,
             }
-            for dataset in real_data(names)
+            for dataset in reported_data()
         ],
         "versions": {"boostbound": __version__, **versions},
         "resolved": SETTINGS.resolved(list(used)),

@@ -6,12 +6,12 @@ rule write_report:
     input:
         tables=lambda w: [path for name in reported() for path in reported_tables(name)],
         figures=lambda w: figures(reported()) + paper_figures(),
-        descriptions=lambda w: descriptions(reported()),
+        descriptions=lambda w: descriptions(reported_data()),
         table1=lambda w: table1(),
         claims=claims(),
         findings=[f"{RESULTS}/findings.json" for _ in claims()],
-        summary=lambda w: summary(),
-        model=lambda w: summary() and [f"{RESULTS}/model.json"],
+        model=lambda w: model_files()[:1],
+        folds=lambda w: [fitted("fit_folds")] if model_files() else [],
         history=HISTORY,
     output:
         shown(f"{RESULTS}/report.html", "Findings", "Report"),

@@ -2,14 +2,21 @@
 
 from boostbound.jobs.script import Job, run
 from boostbound import plugins
+from boostbound.errors import UserError
 from boostbound.files import write_json
-from boostbound.promise.training import Recipe, train
+from boostbound.learners.base import LearnerSettings, make_learner
+from boostbound.learners.training import train
 from boostbound.splits.prepared import Prepared
 
 
 @run
 @plugins.importable()
 def main(job: Job) -> None:
-    settings, divided = job.settings, Prepared.load(job.input("table")).for_model()
-    trained = train(divided, Recipe(**settings["recipe"]), settings["delta"], job.threads)
-    write_json(job.outputs[0], trained.to_data(), indent=None)
+    split = Prepared.load(job.input("table")).divide(job.settings["test"])
+    learner = make_learner(LearnerSettings(**job.settings["learner"]), job.threads)
+    scorer = train(learner, split.training)
+    try:
+        stored = {"scorer": scorer.to_data(), "calibration": scorer.calibration}
+    except UserError:  # it cannot be stored, so save_model fits it again
+        stored = {"scorer": None}
+    write_json(job.outputs[0], stored, indent=None)

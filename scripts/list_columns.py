@@ -10,6 +10,6 @@ from boostbound.splits.prepared import load_description
 
 @run
 def main(job: Job) -> None:
-    description = load_description(job.input("table"))
+    description = load_description(job.input("table")).model_dump()
     write_json(job.outputs[0], description)
     write_csv(pd.DataFrame(description["columns"]), job.outputs[1])

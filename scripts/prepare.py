@@ -1,4 +1,4 @@
-"""Read, split and encode a table, unless planning has just done so."""
+"""Read a table and find its groups, unless planning has just done so."""
 
 import shutil
 from pathlib import Path
@@ -16,7 +16,7 @@ def main(job: Job) -> None:
     if (staged := staged_table(settings)).exists():
         shutil.move(staged, job.outputs[0])
         return
-    from boostbound.promise.preparation import prepare
+    from boostbound.splits.prepared import prepare
 
     prepare(sources[0], settings["reading"], settings["seed"], sources[1]).save(job.outputs[0])
     for source, sha256 in zip(sources, (settings["sha256"], settings["test_sha256"]), strict=True):

@@ -3,18 +3,22 @@
 from boostbound.jobs.script import Job, run
 from boostbound import plugins
 from boostbound.files import read_json
-from boostbound.promise.assessing import Aims, assess
-from boostbound.promise.training import Trained, train
+from boostbound.learners.base import make_learner
+from boostbound.learners.training import train
+from boostbound.promise.description import Request
+from boostbound.promise.promising import make_promise
 from boostbound.splits.prepared import Prepared
 
 
 @run
 @plugins.importable()
 def main(job: Job) -> None:
-    aims, stored = Aims.from_settings(job.settings), read_json(job.input("fitted"))
-    divided = Prepared.load(job.input("table")).for_model()
+    request, stored = Request(**job.settings["request"]), read_json(job.input("fitted"))
+    split = Prepared.load(job.input("table")).divide(job.settings["test"])
+    learner, rows = make_learner(request.learner), split.training
     if stored["scorer"]:
-        trained = Trained.from_data(stored, divided)
-    else:  # its learner cannot be stored
-        trained = train(divided, aims.recipe, aims.delta, threads=1)
-    job.outputs[0].write_bytes(assess(trained, divided, aims).to_json(stored["scorer"]))
+        scorer = learner.scorer_class.from_data(stored["scorer"], rows.X.shape[1], rows.classes)
+        scorer.calibration = stored["calibration"]
+    else:
+        scorer = train(learner, rows)
+    job.outputs[0].write_bytes(make_promise(scorer, split, request).to_json(stored["scorer"]))

@@ -1,7 +1,6 @@
 """Fit one block."""
 
 from itertools import product
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -15,13 +14,7 @@ from boostbound.plugins import importable
 @importable()
 def main(job: Job) -> None:
     settings = job.settings
-    fitter: Any
-    if settings.get("whole"):
-        from boostbound.study.whole_model import WholeFitter
-
-        fitter = WholeFitter(settings, job.inputs, job.threads)
-    else:
-        fitter = Fitter(settings, job.inputs, job.threads)
+    fitter = Fitter(settings, job.inputs, job.threads)
     points = product(range(*settings["repeats"]), settings["d"], settings["m"])
     # The number of threads can change the last bit of a matrix product, and so a tied vote.
     with threadpool_limits(1):

@@ -10,8 +10,8 @@ from scipy.stats import binomtest
 
 import scorecard as benchmark
 from boostbound.bounds.binomial import occam
-from boostbound.learners.scorecard import Card, Rule, fit_scorecard
-from boostbound.learners.scorecard.fitting import read_message
+from boostbound.learners.scorecard.card import Card, Rule
+from boostbound.learners.scorecard.fitting import fit_scorecard, read_message
 from boostbound.learners.scorecard.grid import Axis, make_grid, reserve
 from boostbound.learners.scorecard.kernels import best_categories, best_steps
 from boostbound.learners.scorecard.message import MOST_POINTS, Draft, decode, encode, information

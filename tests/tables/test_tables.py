@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from boostbound.promise.preparation import prepare
 from sklearn.model_selection import train_test_split
 
 from boostbound.config.datasets import Dataset
 from boostbound.errors import UserError
-from boostbound.promise.preparation import prepare
 from boostbound.splits.prepared import Prepared
 from boostbound.tables import limits
 from harness import people, written

@@ -11,6 +11,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pandas as pd
 import pytest
+from boostbound.promise.preparation import prepare
+from boostbound.study.whole_model import WholeFitter
 from scipy import stats
 
 import boostbound
@@ -21,8 +23,6 @@ from boostbound.config.datasets import Dataset
 from boostbound.config.loading import load_settings
 from boostbound.errors import UserError
 from boostbound.jobs.inventory import Inventory
-from boostbound.promise.preparation import prepare
-from boostbound.study.whole_model import WholeFitter
 from browser import open_report, unfold
 from harness import ROOT, Project, people
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from boostbound.benchmark.published import title
 from boostbound.benchmark.table import PUBLISHED_ROW
-from boostbound.boosting.base_learners import FOR_TABLES
+from boostbound.learners.registry import ADABOOST, entry_of
 from boostbound.promise.wording import rounded_up
 from boostbound.report import bound_names, text_tables
 from boostbound.report.bound_names import HELD_OUT, SHORT_CODE
@@ -94,7 +94,8 @@ def every_bound(table: pd.DataFrame) -> Iterator[Table]:
     for learner in table["learner"].unique():
         rows = pick(table, learner)
         datasets = rows[rows["bound"] != HELD_OUT].index.unique()
-        if learner in (*FOR_TABLES, PUBLISHED_ROW) and rows["verified"].all():
+        has_few_bounds = learner == PUBLISHED_ROW or entry_of(learner) != ADABOOST
+        if has_few_bounds and rows["verified"].all():
             continue
         for start in range(0, len(datasets), _ABREAST):
             shown = datasets[start : start + _ABREAST]

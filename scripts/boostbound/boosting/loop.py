@@ -39,6 +39,7 @@ class Ensemble:
         return last
 
     def margins(self, X: Any, labels: Array) -> Floats:
+        """By how much each row's class, given by its number, leads all others, from -1 to 1."""
         return normalised(leads(self.tally(X), labels), self.steps)
 
     def base_class(self, features: int) -> BaseClass | Missing:

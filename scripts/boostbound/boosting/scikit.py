@@ -1,6 +1,6 @@
 """Boosting a scikit-learn classifier: compiled where that matches it, or else by its own code."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -12,7 +12,7 @@ from sklearn.base import ClassifierMixin, clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
 from boostbound import plugins
-from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES, Entry
+from boostbound.boosting.base_learners import BASE_LEARNERS, BaseEntry
 from boostbound.boosting.interface import BaseLearner, BaseLearnerModule, NotCovered, Voters
 from boostbound.boosting.loop import Ensemble, boost
 from boostbound.boosting.randomness import SEED_LIMIT
@@ -25,14 +25,17 @@ from boostbound.model.vote import Array, Flags, Floats, Stump
 _resolve = cache(resolve_name)
 
 
-def build_classifier(learner: Mapping[str, Any]) -> Any:
-    """From a `learner` setting. Configs travel, so only a classifier or a plugin is called."""
+def build_classifier(learner: Mapping[str, Any], known: Collection[str] = BASE_LEARNERS) -> Any:
+    """From a `learner` setting. A misspelt name is compared with the `known` ones.
+
+    A config may be someone else's, so nothing is called but a classifier's class or a plugin.
+    """
     name, params = learner["estimator"], dict(learner["params"])
     if entry := BASE_LEARNERS.get(name):
         params |= {"max_depth": learner["depth"]} if entry.takes_depth else entry.params
     is_own = not entry and ("." not in name or plugins.find(name))
     if is_own:
-        plugin = plugins.require(name, "learner or import path", [*BASE_LEARNERS, *FOR_TABLES])
+        plugin = plugins.require(name, "learner or import path", known)
         make = plugin.load()
         with plugin.running():
             classifier = make(**params)
@@ -60,7 +63,7 @@ def _installed_class(import_path: str) -> type:
     return kind
 
 
-def entry_for(classifier: Any) -> Entry | None:
+def entry_for(classifier: Any) -> BaseEntry | None:
     return next(
         (
             each

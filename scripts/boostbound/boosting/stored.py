@@ -41,3 +41,9 @@ def indices(data: Any, low: int, end: int, *shape: int | None) -> Array:
 
 def count(data: Any, least: int = 1) -> int:
     return int(indices(data, least, 2**31))
+
+
+def check_sizes(data: Any, features: int, classes: int) -> None:
+    """The stated sizes decide how much memory a vote takes, so they must be the table's."""
+    if data.get("features", features) != features or data.get("classes", classes) != classes:
+        raise ValueError("its vote is for other numbers of features or classes than its table has")

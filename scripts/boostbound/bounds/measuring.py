@@ -1,9 +1,8 @@
 """From a fitted vote and its rows to the evidence that certificates need."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import xlogy
@@ -16,41 +15,32 @@ from boostbound.model.evidence import (
     Missing,
     Posterior,
     Training,
+    Upstream,
 )
 from boostbound.model.vote import Array, Floats, Vote
 
 RHO_GRID = np.arange(1, 21) / 20
-
-
-class Sample(NamedTuple):
-    X: Any
-    labels: Array  # each row's class, by its number
-    margins: Floats | None = None  # where they are known already
-
-
-class Upstream(NamedTuple):
-    """What a fitted model cannot show, and the certificates must account for."""
-
-    features_offered: int = 0  # before any selection on the training rows
-    learnt: Mapping[str, int] | None = None  # see `data.encoding.learnt_parts`
-    dependence: str = ""  # why the training rows are no independent sample
-    vc_dimension: int | None = None  # of a base class that the learner cannot describe
-    negates: bool = False  # whether a voter could have got a negative weight
-    classes: int = 2
+_NO_VOTE = "the model is no weighted vote of classifiers"
 
 
 def measure(
-    vote: Vote,
-    training: Sample,
-    held_out: Sample | Missing,
+    vote: Vote | None,
+    X: Any,
+    labels: Array,
+    margins: Floats,
+    held_out_margins: Floats | Missing,
     upstream: Upstream,
     rounding_seed: int | None,
 ) -> tuple[Evidence, list[Any]]:
-    """The evidence, and the rounded models behind its `coded` part if there is a seed for them."""
-    features, stumps = training.X.shape[1], vote.stumps()
+    """The evidence, and the rounded models behind its `coded` part if there is a seed for them.
+
+    `X`, `labels` and `margins` are the training rows'. `vote` is None unless it is AdaBoost's.
+    """
+    features, stumps = X.shape[1], vote.stumps() if vote else None
+    steps = vote.steps if vote else np.empty(0)
     base, offered = _base_class(vote, features, upstream)
     distinct = len({stump[:2] for stump in stumps or [] if stump.left != stump.right})
-    on_training = _on_training_rows(_margins(vote, training), distinct, offered, features)
+    on_training = _on_training_rows(margins, distinct, offered, features)
 
     rounded: list[Any] = []
     codes: tuple[Any, Any] = (Missing("only a vote of stumps has a code"),) * 2
@@ -62,26 +52,24 @@ def measure(
 
         selection = math.log2(math.comb(upstream.features_offered or features, features))
         spent = (upstream.learnt["bits"] if upstream.learnt else 0) + selection
-        codes, rounded = code_stumps(stumps, vote.steps, *training[:2], spent, rounding_seed)
+        codes, rounded = code_stumps(stumps, steps, X, labels, spent, rounding_seed)
 
-    parts = *codes, *_on_held_out_rows(vote, held_out)
-    return Evidence(len(vote.steps), upstream.classes, base, on_training, *parts), rounded
-
-
-def _margins(vote: Vote, sample: Sample) -> Floats:
-    return vote.margins(sample.X, sample.labels) if sample.margins is None else sample.margins
+    parts = *codes, *_on_held_out_rows(steps, held_out_margins)
+    return Evidence(len(steps), upstream.classes, base, on_training, *parts), rounded
 
 
-def _base_class(vote: Vote, features: int, upstream: Upstream) -> tuple[BaseClass | Missing, int]:
-    """The learner's class, widened by what was learnt upstream, and the features to pay for.
+def _base_class(
+    vote: Vote | None, features: int, upstream: Upstream
+) -> tuple[BaseClass | Missing, int]:
+    """The voters' class, widened by what was learnt upstream, and the features to pay for.
 
-    docs/certificates.md has the argument for each case.
+    The manual's page on certificates has the argument for each case.
     """
-    base, offered = vote.base_class(features), upstream.features_offered or features
-    learnt = upstream.learnt or {"filled": 0, "text": 0}
+    offered = upstream.features_offered or features
+    if upstream.dependence or vote is None:
+        return Missing(upstream.dependence or _NO_VOTE), offered
+    base, learnt = vote.base_class(features), upstream.learnt or {"filled": 0, "text": 0}
     is_encoded = learnt["filled"] or learnt["text"]
-    if upstream.dependence:
-        return Missing(upstream.dependence), offered
     if isinstance(base, BaseClass) and base.depth and is_encoded:
         # All splits on all columns, with blanks on either side, whatever was learnt or chosen.
         return replace(base, features=2 * learnt["columns"]), features
@@ -91,7 +79,7 @@ def _base_class(vote: Vote, features: int, upstream: Upstream) -> tuple[BaseClas
         return replace(base, vc_dimension=base.vc_dimension + unflagged), offered
     if is_encoded:
         return Missing("the encoding was learnt from the training rows"), offered
-    if isinstance(base, Missing) and upstream.vc_dimension and len(vote.steps):
+    if isinstance(base, Missing) and upstream.vc_dimension:
         base = BaseClass(features, 0, int(upstream.vc_dimension), needs_negation=upstream.negates)
     return base, offered
 
@@ -109,18 +97,17 @@ def _on_training_rows(margins: Floats, distinct: int, offered: int, chosen: int)
 
 
 def _on_held_out_rows(
-    vote: Vote, sample: Sample | Missing
+    steps: Floats, margins: Floats | Missing
 ) -> tuple[HeldOut | Missing, Posterior | Missing]:
-    if isinstance(sample, Missing):
-        return sample, sample
-    margins = _margins(vote, sample)
+    if isinstance(margins, Missing):
+        return margins, margins
     rows, mistakes = len(margins), int((margins <= 0).sum())
     counted = HeldOut(rows, mistakes, [[1, 0, rows - mistakes], [1, 1, mistakes]])
-    if not len(vote.steps):
-        return counted, Missing("the model is no weighted vote of classifiers")
+    if not len(steps):
+        return counted, Missing(_NO_VOTE)
     wrong_share = np.clip((1 - margins) / 2, 0, 1)
     # Where every step is zero, all margins are too, and any posterior will do.
-    weights = np.abs(vote.steps) / (np.abs(vote.steps).sum() or 1.0)
+    weights = np.abs(steps) / (np.abs(steps).sum() or 1.0)
     divergence = max(0.0, float(math.log(len(weights)) + xlogy(weights, weights).sum()))
     losses = float(wrong_share.mean()), float((wrong_share**2).mean())
     shares = np.searchsorted(np.sort(margins), MARGIN_GRID, "right") / len(margins)

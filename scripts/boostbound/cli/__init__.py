@@ -1,17 +1,18 @@
 """The `boostbound` command. Each subcommand is a module with `add_arguments` and `main`."""
 
 import argparse
+import os
 import sys
 
 from boostbound import __version__
 from boostbound.cli import check, predict, run, study
-from boostbound.errors import UserError
+from boostbound.errors import INTERFACE, UserError
 
 COMMANDS = {"run": run, "study": study, "predict": predict, "check": check}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="boostbound", description="Study AdaBoost's error.")
+    parser = argparse.ArgumentParser(prog="boostbound", description="Boosting with a promise.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in COMMANDS.items():
@@ -21,6 +22,7 @@ def main() -> None:
         if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
             run.main(arguments[1:])  # most of them are Snakemake's
         options = parser.parse_args(arguments)
+        os.environ[INTERFACE] = "command"
         sys.exit(COMMANDS[options.command].main(options))
     except (UserError, OSError) as error:
         sys.exit(f"boostbound: {error}")

@@ -37,26 +37,26 @@ def open_model(path: Path) -> "Model":
 
 
 def main(options: argparse.Namespace) -> int:
-    from boostbound.promise.scope import Oddities, scope_of
+    from boostbound.promise.scope import NewRowTally, scope_of
     from boostbound.report.spreadsheet import write_csv
 
-    model, oddities = open_model(options.model), Oddities()
-    batches = model.batches(options.file, reading.given(options), model.facts["identifiers"])
+    model, tally = open_model(options.model), NewRowTally()
+    batches = model.batches(options.file, reading.given(options), model.description.identifiers)
     with _output(options.out) as file:
         for number, batch in enumerate(batches):
-            scope = scope_of(model.facts, batch.values)
+            scope = scope_of(model.description, batch)
             write_csv(_answers(model, batch, scope.covered), file, header=not number)
-            oddities.add(batch, scope)
-    print(f"Predicted {oddities.rows:,} rows.", *oddities.notices(), sep="\n", file=sys.stderr)
+            tally.add(batch, scope)
+    print(f"Predicted {tally.rows:,} rows.", *tally.notices(), sep="\n", file=sys.stderr)
     return 0
 
 
 def _answers(model: "Model", batch: Any, covered: Any) -> Any:
     import pandas as pd
 
-    scores = model.scorer.scores(batch.X, batch.values)
+    scores = model.scorer.scores(batch)
     # A file gets TRUE back as TRUE, and a whole number in its plain form.
-    pairs = zip(model.classes, model.facts["table"]["classes"], strict=True)
+    pairs = zip(model.classes, model.description.table.classes, strict=True)
     names = [value if type(value) is int else name for value, name in pairs]
     own = pd.DataFrame(model.probabilities(scores), columns=names).add_prefix("probability_")
     own.insert(0, "prediction", pd.Series(names).to_numpy()[model.class_numbers(scores)])
@@ -70,7 +70,7 @@ def _output(path: Path | None) -> Iterator[IO[str]]:
         yield sys.stdout
         return
     if path.suffix.lower() != ".csv":
-        raise UserError(f"--out: the predictions are CSV, so name a .csv file, not {path}.")
+        raise UserError(f"The predictions are CSV, so give --out a .csv file, not {path}.")
     is_ours = path.name in receipts.vouched(path)
     for each in (path, receipts.receipt_path(path)):
         if each.is_symlink() or (each.exists() and (not is_ours or receipts.is_damaged(path))):

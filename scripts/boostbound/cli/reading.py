@@ -9,7 +9,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--positive": {"metavar": "VALUE", "help": "the label's positive value"},
     "--drop": _COLUMNS | {"help": "columns not to learn from"},
     "--text": _COLUMNS | {"help": "columns, or the label, whose every value is a category"},
-    "--group": {"metavar": "COLUMN", "help": "the column that names each row's subject"},
+    "--group": {"metavar": "COLUMN", "help": "the column that names each row's group"},
     "--time": {"metavar": "COLUMN", "help": "the column that says when each row arose"},
     "--no-header": {
         "dest": "header",

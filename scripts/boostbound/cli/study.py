@@ -1,4 +1,4 @@
-"""Study a table of your own"""
+"""Fit a model with a promise to a table of your own, and report on it"""
 
 import argparse
 import fcntl
@@ -29,7 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--learner", metavar="NAME", help=learners)
     add("--recall", type=float, metavar="SHARE", help="promise to find so many of the positives")
     add("--test", metavar="SHARE_OR_FILE", help="the share to hold out, or a second table")
-    add("--independent", action="store_true", help="do not look for copies, subjects and drift")
+    add("--independent", action="store_true", help="do not look for copies, groups and drift")
+    sweeps = "also plot the error against the number of rounds, rows and features"
+    add("--sweeps", action=argparse.BooleanOptionalAction, help=sweeps)
     add("--unlock", action="store_true", help="go on in a folder whose last run was killed")
     reading.add_arguments(parser)
 
@@ -45,7 +47,8 @@ def main(options: argparse.Namespace) -> int:
         notes = folder / NOTES if (folder / CONFIG).exists() else Path(scratch)
         given = reading.given(options) | ({"independent": True} if options.independent else {})
         given |= {"test": options.test} if options.test else {}
-        config = plan(folder, notes, options.file, given, options.learner, options.recall)
+        asked = options.learner, options.recall, options.sweeps
+        config = plan(folder, notes, options.file, given, *asked)
         shutil.copytree(scratch, folder / NOTES, dirs_exist_ok=True)
     with _held(folder, options.unlock):
         write_config(folder, config)

@@ -9,15 +9,21 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES, scikit_seconds
+from boostbound.boosting.base_learners import scikit_seconds
 from boostbound.config.datasets import HASTIE_FEATURES, Dataset
 from boostbound.config.experiments import Experiment, Series
 from boostbound.config.grids import ALL_ROWS
 from boostbound.errors import UserError
+from boostbound.learners.registry import ADABOOST, check_classes, entry_of
 from boostbound.splits.rows import FRESH_ROWS
 
 BLOCK_SECONDS = 20.0
 MAX_GENERATED_CELLS = 500_000_000
+
+
+def model_seconds(cells: int) -> float:
+    """The rough cost of a learner that makes its own choices, such as `auto`."""
+    return 1 + cells * 2e-5
 
 
 def cut(
@@ -26,14 +32,14 @@ def cut(
     """Each block's values of m and d with the ends of its repeats, and its rough seconds."""
     axis, grid = "d" if experiment.sweep == "d" else "m", {"m": series.m, "d": d}
     learner, rounds, swept = series.learner, series.rounds, grid[axis]
-    fit_seconds = learner.entry.seconds if learner.entry and not learner.params else scikit_seconds
-    if learner.estimator in FOR_TABLES:  # about as costly as so many stumps
-        fit_seconds, rounds = BASE_LEARNERS["stump"].seconds, 1500
-    true_error_seconds = 5e-4 * rounds * ("true_error" in experiment.measures)
+    fit_seconds = learner.base.seconds if learner.base and not learner.params else scikit_seconds
+    true_error_seconds = 5e-4 * rounds if "true_error" in experiment.measures else 0
 
     @cache
     def cost(value: int) -> float:
         m, width = (value, d[0]) if axis == "m" else (series.m[0], value)
+        if entry_of(learner.estimator) != ADABOOST:
+            return model_seconds(m * width)
         return fit_seconds(rounds, m, width, learner.depth or 1) + true_error_seconds
 
     def number(value: int) -> int:
@@ -64,15 +70,12 @@ def checked_sizes(
         m, test_size = max([table.train_rows, *series.m[:-1]]), test_size or "all"
     if "coverage" in experiment.shown and dataset.kind not in ("make_hastie_10_2", "own"):
         raise UserError(f"views: coverage needs the true error, which {name} cannot give")
-    if dataset.generator and series.learner.estimator in FOR_TABLES:
-        raise UserError(f"learner: {series.learner.label} needs a table, which {name} is not")
-    needs_two = "loss" in experiment.shown or series.learner.estimator == "scorecard"
-    if table and table.classes > 2 and needs_two:
-        hint = "Name the one to predict with --positive (the setting positive)"
-        raise UserError(
-            f"dataset: {name} has {table.classes} classes, but a scorecard and the loss view need "
-            f"two. {'' if dataset.generator else hint}"
-        )
+    if table and table.classes > 2 and "loss" in experiment.shown:
+        raise UserError(f"views: loss needs two classes, and {name} has {table.classes}")
+    try:
+        check_classes(series.learner.estimator, table.classes if table else 2)
+    except UserError as error:
+        raise UserError(f"learner: {error}") from None
     fewest, most = 2, None
     if dataset.generator == "make_classification":
         fewest = dataset.n_informative + dataset.n_redundant + 1
@@ -89,13 +92,15 @@ def checked_sizes(
     if dataset.generator:
         if test_size == "all":
             raise UserError(f"test_size: {name} is generated, so give a number")
-        fresh = FRESH_ROWS * ("coverage" in experiment.shown)
+        fresh = FRESH_ROWS if "coverage" in experiment.shown else 0
         if max(m + (test_size or m), fresh) * d[-1] > MAX_GENERATED_CELLS:
             raise UserError(f"m: a draw would pass the limit of {MAX_GENERATED_CELLS:,} cells")
         return d, test_size
     rows = table.test_rows if test_size == "all" else test_size
     if not table.test_rows:
-        raise UserError(f"dataset: every test row of {name} belongs to a unit of its training rows")
+        raise UserError(
+            f"dataset: every test row of {name} belongs to a group of its training rows"
+        )
     if m > table.train_rows:
         raise UserError(f"m: {name} has {table.train_rows:,} training rows, not {m:,}")
     if (rows or m) > table.test_rows:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from boostbound.config.base import Count, Group, Plain, PluginName, Positive, Seed, Text, as_list
+from boostbound.errors import UserError
 
 HASTIE_FEATURES = 10
 GENERATORS = "make_classification", "make_hastie_10_2"
@@ -22,6 +23,14 @@ _KEYS_BY_KIND = {
 }
 Addresses = Annotated[list[str], BeforeValidator(as_list)]
 Hash = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
+
+
+def share_or_file(test: Any) -> float | str:
+    if re.fullmatch(r"0?\.\d+|0\.?", str(test)):
+        return float(test)
+    if re.fullmatch(r"[-+]?[\d.,]+ ?%?", str(test)):
+        raise UserError(f"The share to hold out lies from 0 to below 1, as 0.3 does; got {test}.")
+    return test
 
 
 class Dataset(Group):
@@ -55,11 +64,11 @@ class Dataset(Group):
     text: Annotated[list[Text], BeforeValidator(as_list)] = []
     """Columns to read as categories, whatever they hold, with their letter case."""
     group: Text | None = None
-    """The column that says which rows belong to one subject."""
+    """The column that says which rows form a group, such as those of one patient."""
     time: Text | None = None
     """The column to split by: the latest rows test, or whole periods if those differ."""
     independent: bool = False
-    """Skip the search for copies, subjects and drift."""
+    """Skip the search for copies, groups and drift."""
     test: Annotated[
         Annotated[float, Field(ge=0, lt=1)] | str, Field(union_mode="left_to_right")
     ] = 0.5
@@ -105,11 +114,7 @@ class Dataset(Group):
     @field_validator("test", mode="before")
     @classmethod
     def _share_or_file(cls, value: Any) -> Any:
-        if re.fullmatch(r"[-+]?[\d.,]+ ?%?", str(value)) and not re.fullmatch(
-            r"0?\.\d*|0", str(value)
-        ):
-            raise ValueError(f"a share lies from 0 to below 1, as 0.3 does; got {value}")
-        return value
+        return share_or_file(value)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -149,7 +154,7 @@ class Dataset(Group):
         second = {"path": self.test_file, "urls": self.test_urls, "sha256": self.test_sha256}
         return [each for each in (first, second) if each["path"]]
 
-    def recipe(self, seed: int) -> dict[str, Any]:
+    def drawing(self, seed: int) -> dict[str, Any]:
         """All that a generator's draws depend on."""
         options = self.model_dump(include=_KEYS_BY_KIND[self.kind] - {"data_seed"})
         data_seed = seed if self.data_seed is None else self.data_seed

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES, Entry, complete_learner
+from boostbound.boosting.base_learners import BASE_LEARNERS, BaseEntry
 from boostbound.config.axes import OF_LEARNER, ROUNDS, VARIABLE, is_among
 from boostbound.config.base import (
     Count,
@@ -37,13 +37,14 @@ from boostbound.config.grids import (
     values,
 )
 from boostbound.config.views import ANY, VIEWS, ViewName
+from boostbound.learners.registry import ADABOOST, complete_learner, entry_of
 
 
 class Learner(Group):
     """A `learner` in full. `perceptron`, `stump`, `tree3` or any other name will do for short."""
 
     estimator: str
-    """`perceptron`, `stump`, `tree`, a plugin, an import path; on a table `auto` or `scorecard`."""
+    """`auto`, `scorecard`, or AdaBoost on `perceptron`, `stump`, `tree`, a plugin or a class."""
     depth: Annotated[Count, Field(le=30)] | None = None
     """The depth of a `tree`."""
     params: dict[str, Plain] = {}
@@ -76,8 +77,8 @@ class Learner(Group):
         return self
 
     @property
-    def entry(self) -> Entry | None:
-        """None for a plugin or import path, and for those that make a whole model of a table."""
+    def base(self) -> BaseEntry | None:
+        """AdaBoost's base learner, if that is built in."""
         return BASE_LEARNERS.get(self.estimator)
 
     @property
@@ -102,7 +103,7 @@ class Combination(Group):
     dataset: Names | None = None
     """A name in `datasets`, or several."""
     learner: Learners | None = None
-    """The base classifier, or several. Defaults to `perceptron`."""
+    """The learner, or several. Defaults to `perceptron`."""
     learning_rate: Rates | None = None
     """The factor on every step: a number, a list or a range. Defaults to 1."""
     m: Sizes | None = None
@@ -146,6 +147,8 @@ class Experiment(Combination):
     """Give each repeat a generator's draw and split that no other repeat, at any `seed`, shares."""
     test_size: Count | Literal["all"] | None = None
     """Test rows. `all` is a table's whole test side. Defaults to m, or to `all` with `m: all`."""
+    within_table: bool = False
+    """Lower any m or d that its table no longer has, in place of refusing it."""
     views: Views | None = None
     """The figures. The first is `figure.*`. Defaults to `gap` over m or d, or else `errors`."""
     one_panel: bool = False
@@ -172,7 +175,7 @@ class Experiment(Combination):
             if key in (*Combination.model_fields, "rounds"):
                 raise ValueError(f"list the values of {key} beside vary, not in it")
             if not is_among(key, VARIABLE):
-                known = [each + "NAME" * each.endswith(".") for each in VARIABLE]
+                known = [f"{each}NAME" if each.endswith(".") else each for each in VARIABLE]
                 raise ValueError(f"{key} cannot vary; choose from {', '.join(known)}")
         return vary
 
@@ -205,13 +208,13 @@ class Experiment(Combination):
                 raise ValueError(
                     f"views: {view} needs a fit for each point; give rounds as a list or a range"
                 )
-        whole = {each.learner.estimator for each in self.series} & set(FOR_TABLES)
-        if whole and {"loss", "margins"} & set(self.shown):
-            raise ValueError(f"views: loss and margins are for AdaBoost's vote, not {whole.pop()}")
-        if whole and (
-            unused := {ROUNDS, "early_stop", "learning_rate"} & {self.axis, *self.varied}
-        ):
-            raise ValueError(f"{whole.pop()} takes no {min(unused)}, so that cannot vary")
+        for name in {each.learner.estimator for each in self.series}:
+            entry = entry_of(name)
+            if entry != ADABOOST and {"loss", "margins"} & set(self.shown):
+                raise ValueError(f"views: loss and margins are for AdaBoost's vote, not {name}")
+            for key, setting in ((ROUNDS, "rounds"), ("early_stop",) * 2, ("learning_rate",) * 2):
+                if key in (self.axis, *self.varied) and setting not in entry.takes:
+                    raise ValueError(f"{name} takes no {setting}, so that cannot vary")
         if "epsilon" in self.shown and self.published_rho is None:
             raise ValueError("views: epsilon needs published_rho")
         return self
@@ -264,7 +267,7 @@ class Experiment(Combination):
 
     @property
     def tables(self) -> list[str]:
-        names = ["fits", "bounds"] + ["curves"] * (self.axis == "rounds")
+        names = ["fits", "bounds", "curves"] if self.axis == "rounds" else ["fits", "bounds"]
         return list(dict.fromkeys(names + [t for view in self.shown for t in VIEWS[view].tables]))
 
     @property

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from boostbound.config.migrating import migrated
 from boostbound.config.settings import REPLICATED, Settings
 from boostbound.errors import UserError
 from boostbound.provenance import WORKFLOW
@@ -54,7 +55,7 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
     files = (WORKFLOW / name for name in ("config.yaml", "config.benchmark.yaml"))
     defaults = _overlay(*map(read_yaml, files))
     _drop_stray_replications(defaults, overrides)
-    merged = _overlay(defaults, overrides)
+    merged = migrated(_overlay(defaults, overrides))
     try:
         return Settings.model_validate(merged)
     except ValidationError as error:

@@ -10,8 +10,17 @@ from boostbound.config.settings import Settings
 from boostbound.config.views import VIEWS
 from boostbound.provenance import WORKFLOW
 
-_GROUPS = ["Dataset", "Experiment", "Range", "Learner", "Ranking", "Style", "Paper", "Summary"]
-_GROUPS += ["Benchmark"]
+_GROUPS = [
+    "Dataset",
+    "Model",
+    "Experiment",
+    "Range",
+    "Learner",
+    "Ranking",
+    "Style",
+    "Paper",
+    "Benchmark",
+]
 _INTRODUCTION = """# Settings
 
 <!-- Written by `python -m boostbound.config.reference`. Edit the docstrings, not this page. -->

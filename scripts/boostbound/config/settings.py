@@ -5,7 +5,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from boostbound.boosting.base_learners import FOR_TABLES
 from boostbound.config.axes import OF_GENERATOR
 from boostbound.config.base import (
     Count,
@@ -20,15 +19,20 @@ from boostbound.config.base import (
     with_varied,
 )
 from boostbound.config.datasets import Dataset
-from boostbound.config.experiments import Experiment, Series
+from boostbound.config.experiments import Experiment, Learner, Series
+from boostbound.config.grids import MAX_ROUNDS
+from boostbound.errors import UserError
+from boostbound.learners.registry import DEFAULT_LEARNER, learner_settings
+from boostbound.promise.defaults import DELTA, SEED, usual_test_share
 
 MAX_EXPERIMENTS = 200
+OneLearner = Annotated[Learner, BeforeValidator(lambda x: x, json_schema_input_type=Learner | str)]
 # An experiment is a target and a folder, so it cannot share a name with a rule or another folder.
 RESERVED_NAMES = frozenset({
     "all", "analyse", "bounds", "claims", "datasets", "download", "draw", "figure",
     "figures", "gather", "list_columns", "logs", "paper", "paper_figure", "prepare",
     "prune", "rank", "report", "show_ranking", "store", "summary", "table1", "tables", "train",
-    "fit_model", "save_model", "tabulate_sweep", "write_report",
+    "fit_folds", "fit_model", "save_model", "tabulate_sweep", "write_report",
     "benchmark_figure", "benchmark_report", "benchmark_table",
 })  # fmt: skip
 
@@ -82,21 +86,21 @@ class Paper(Group):
     """An experiment with the `loss` view, for the claims about the exponential loss."""
 
 
-class Summary(Group):
-    """`summary`: the experiments behind the plain answers about one table, one series each."""
+class Model(Group):
+    """`model`: the model of one table, with its promise. Its defaults are those of `fit`."""
 
-    rounds: Name | None = None
-    """A sweep over rounds."""
-    rows: Name
-    """A sweep over m. The model has its data set, learner and rounds, and all training rows."""
-    features: Name
-    """A sweep over d."""
+    dataset: Name
+    """A table in `datasets`. Unless that has a `test`, the share to hold out suits its size."""
+    learner: OneLearner = Field(DEFAULT_LEARNER, validate_default=True)
+    """Any [learner](#learner)."""
     recall: Annotated[float, Field(gt=0, lt=1)] | None = None
     """Set the model's threshold so that its recall is at least this, with probability 1 - delta."""
-
-    @property
-    def roles(self) -> dict[str, str]:
-        return self.model_dump(include={"rounds", "rows", "features"}, exclude_none=True)
+    rounds: Annotated[Count, Field(le=MAX_ROUNDS)] | None = None
+    """AdaBoost's most rounds. Defaults to 200, or to 50 for a plugin or an import path."""
+    learning_rate: Positive = 1.0
+    """AdaBoost's factor on every step."""
+    early_stop: bool = True
+    """Stop AdaBoost at a base learner that is no better than chance."""
 
 
 class Benchmark(Group):
@@ -132,9 +136,6 @@ _ROLES = {
     "paper.figure3_as_written": ("d", None),
     "paper.article": ("rounds", None),
     "benchmark.letter": ("rounds", "margins"),
-    "summary.rounds": ("rounds", None),
-    "summary.rows": ("m", None),
-    "summary.features": ("d", None),
 }
 
 
@@ -143,11 +144,11 @@ class Settings(Group):
 
     run: Annotated[list[Name], BeforeValidator(as_list)] = []
     """The experiments that `all` builds."""
-    delta: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    delta: Annotated[float, Field(gt=0, lt=1)] = DELTA
     """Each certificate holds with probability 1 - delta."""
     bounds: Annotated[list[PluginName], BeforeValidator(as_list)] = []
     """Bounds of [your own](workbench.md), which every experiment gets."""
-    seed: Seed = 42
+    seed: Seed = SEED
     """Seeds the split, the model and the ranking, and is the default `data_seed`."""
     offline: bool = False
     """Never touch the network."""
@@ -155,6 +156,8 @@ class Settings(Group):
     """The folder for every output and log."""
     datasets: dict[Name, Dataset] = {}
     """Data sets by name."""
+    model: Model | None = None
+    """The model of one table, which `all` then builds. `boostbound study` writes this."""
     experiments: Annotated[dict[Name, Experiment], Field(max_length=MAX_EXPERIMENTS)] = {}
     """Experiments by name. Each name is also a target."""
     ranking: Ranking = Ranking()
@@ -165,8 +168,6 @@ class Settings(Group):
     """The experiments behind the paper's figures and claims."""
     benchmark: Benchmark = Benchmark()
     """The experiments behind the target `benchmark`."""
-    summary: Summary | None = None
-    """The experiments behind the plain answers that `boostbound study` prints."""
 
     @field_validator("results")
     @classmethod
@@ -199,6 +200,13 @@ class Settings(Group):
                     self.dataset_of(series)
             except ValueError as error:
                 raise ValueError(f"experiments.{name}.{error}") from None
+        if self.model:
+            tables = [name for name, dataset in self.datasets.items() if not dataset.generator]
+            if (name := self.model.dataset) not in tables:
+                raise ValueError(f"model.dataset: {name} is no table; {suggest(name, tables)}")
+            if "test" not in self.datasets[name].model_fields_set:
+                share = {"test": usual_test_share(self.model.recall)}
+                self.datasets[name] = self.datasets[name].model_copy(update=share)
         for role, (sweep, view) in _ROLES.items():
             section, key = role.split(".")
             if name := getattr(getattr(self, section), key, ""):
@@ -213,10 +221,10 @@ class Settings(Group):
         return self
 
     @property
-    def subject(self) -> str:
-        """The data set that the summary and the model are about."""
-        assert self.summary
-        return self.experiments[self.summary.rows].datasets[0]
+    def table_model(self) -> Model:
+        if self.model is None:
+            raise UserError("The setting model is missing. `boostbound study` writes it.")
+        return self.model
 
     def dataset_of(self, series: Series) -> Dataset:
         dataset = self.datasets[series.dataset]
@@ -225,38 +233,38 @@ class Settings(Group):
     def fitting(self, experiment: Experiment, series: Series) -> dict[str, Any]:
         """All that a series' fits depend on, apart from their rows."""
         dataset = self.dataset_of(series)
-        drawing = experiment.model_dump(include={"replication"})
-        return self.recipe(experiment, series) | {
+        learner = learner_settings(
+            series.learner.model_dump(),
+            self.seed,
+            rounds=series.rounds,
+            learning_rate=series.learning_rate,
+            early_stop=series.varied.get("early_stop", experiment.early_stop),
+            scale=dataset.scale and not dataset.generator,
+        )
+        drawing = dataset.drawing(self.seed) | {"replication": experiment.replication}
+        return {
+            "learner": learner,
             "measures": experiment.measures,
-            "recipe": dataset.recipe(self.seed) | drawing if dataset.generator else None,
+            "generator": drawing if dataset.generator else None,
             "margin_rounds": experiment.margin_rounds,
             "resplit": dataset.resplit,
             "ranking": self.ranking.model_dump() if dataset.resplit and series.d else None,
         }
 
-    def recipe(self, experiment: Experiment, series: Series) -> dict[str, Any]:
-        """A `promise.training.Recipe`."""
-        dataset = self.datasets[series.dataset]
-        usual = {"learner": series.learner.model_dump(exclude={"name"}), "seed": self.seed}
-        if series.learner.estimator in FOR_TABLES:  # they choose the rest themselves
-            return usual | {"rounds": 1, "learning_rate": 1.0, "early_stop": True, "scale": False}
-        return usual | {
-            "learning_rate": series.learning_rate,
-            "scale": dataset.scale and not dataset.generator,
-            "rounds": series.rounds,
-            "early_stop": series.varied.get("early_stop", experiment.early_stop),
-        }
+    def model_fitting(self) -> dict[str, Any]:
+        """All that the fit of the table's model depends on, apart from its table."""
+        model = self.table_model
+        dataset = self.datasets[model.dataset]
+        offered = model.model_dump() | {"scale": dataset.scale, "delta": self.delta}
+        learner = learner_settings(offered.pop("learner"), self.seed, **offered)
+        return {"learner": learner, "test": dataset.reading()["test"]}
 
-    def modelling(self) -> dict[str, Any]:
-        """The `promise.assessing.Aims` of the model, but for the hashes of its tables."""
-        assert self.summary
-        experiment = self.experiments[self.summary.rows]
-        return {
-            "recipe": self.recipe(experiment, experiment.series[0]),
-            "delta": self.delta,
-            "recall": self.summary.recall,
-            "reading": self.datasets[self.subject].reading(),
-        }
+    def request(self, sha256: str, test_sha256: str | None) -> dict[str, Any]:
+        """The `promise.description.Request` of the table's model."""
+        header = self.datasets[self.table_model.dataset].header
+        asked = {"delta": self.delta, "recall": self.table_model.recall, "header": header}
+        hashes = {"sha256": sha256, "test_sha256": test_sha256}
+        return {"learner": self.model_fitting()["learner"], **asked, **hashes}
 
     def preparation(self, dataset: str, sha256: str, test_sha256: str | None) -> dict[str, Any]:
         """All that a prepared table depends on."""

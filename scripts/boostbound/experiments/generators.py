@@ -1,4 +1,4 @@
-"""Synthetic samples, drawn from a recipe."""
+"""Synthetic rows, drawn afresh for each fit."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.datasets import make_classification, make_hastie_10_2
 from sklearn.model_selection import train_test_split
 
-from boostbound.splits.rows import FRESH_ROWS, Split
+from boostbound.splits.rows import FRESH_ROWS, Rows, Split
 
 
 class _RememberingState(np.random.RandomState):
@@ -37,55 +37,55 @@ class _RememberingState(np.random.RandomState):
 
 
 class Generator:
-    def __init__(self, recipe: Mapping[str, Any]) -> None:
-        self._recipe = recipe
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self._settings = settings
         self._stream: np.random.RandomState = _RememberingState()
         self._fresh: tuple[int, Any, Any] | None = None
-        self.classes, self._own = 2, None  # the classes are those of the last draw
-        if "options" in recipe["options"]:
+        self._own = None
+        if "options" in settings["options"]:
             # Imported late, so that the built-in generators' fits do not depend on it.
             from boostbound.experiments.own_generators import OwnGenerator
 
-            self._own = OwnGenerator(recipe["generator"], recipe["options"]["options"])
+            self._own = OwnGenerator(settings["generator"], settings["options"]["options"])
             self._stream = np.random.RandomState(0)
 
     def draw(self, m: int, d: int, repeat: int, test_size: int) -> Split:
         data_seed, split_seed = self._seeds(repeat)
         self._stream.seed(data_seed)
-        X, y, self.classes = self._rows(m + test_size, d, self._stream)
+        X, y, classes = self._rows(m + test_size, d, self._stream)
         X = X[:, : d - 1]
         rows = np.arange(len(X))
         train, test = train_test_split(rows, test_size=test_size, random_state=split_seed)
-        return Split(X[train], y[train], X[test], y[test])
+        return Split(Rows(X[train], y[train], classes), Rows(X[test], y[test], classes))
 
     def _seeds(self, repeat: int) -> tuple[Any, int]:
         """Of the rows, and of their split."""
-        data_seed, seed = self._recipe["data_seed"], self._recipe["split_seed"]
-        if not self._recipe.get("replication"):
+        data_seed, seed = self._settings["data_seed"], self._settings["split_seed"]
+        if not self._settings.get("replication"):
             return data_seed + repeat, seed
         # A sum would give the next seed all but one of the same draws.
         *of_rows, of_split = np.random.SeedSequence([seed, data_seed, repeat]).generate_state(5)
         return of_rows, int(of_split)
 
-    def fresh(self, d: int) -> tuple[Any, Any]:
+    def fresh(self, d: int) -> Rows:
         """A large sample, independent of every draw, on which an error is nearly the true one."""
         made_for = d if self._own else 0  # the width of any other is fixed
         if self._fresh is None or self._fresh[0] != made_for:
-            stream = np.random.RandomState([self._recipe["data_seed"], 1])
+            stream = np.random.RandomState([self._settings["data_seed"], 1])
             X, y, _ = self._rows(FRESH_ROWS, d, stream)
             self._fresh = made_for, np.asfortranarray(X), y  # stumps read it a column at a time
         _, X, y = self._fresh
-        return X[:, : d - 1], y
+        return Rows(X[:, : d - 1], y)
 
     def _rows(self, count: int, d: int, stream: np.random.RandomState) -> tuple[Any, Any, int]:
         """X, the labels, and the number of classes."""
-        options, classes = self._recipe["options"], 2
-        if self._recipe["generator"] == "make_classification":  # which adds its own noise
+        options, classes = self._settings["options"], 2
+        if self._settings["generator"] == "make_classification":  # which adds its own noise
             X, y = make_classification(count, d - 1, shuffle=False, random_state=stream, **options)
             return X, y > 0, classes
         if self._own:
             X, y = self._own.draw(count, d, stream)
-            classes = max(self._recipe["classes"], int(y.max()) + 1)
+            classes = max(self._settings["classes"], int(y.max()) + 1)
         else:
             X, y = make_hastie_10_2(count, random_state=stream)
         if options["flip_y"]:  # drawn last, so that every level of noise has the same rows

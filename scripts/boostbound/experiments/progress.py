@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from boostbound.boosting.tally import add_votes, leads, normalised, winners
+from boostbound.learners.base import Scorer
 from boostbound.model.vote import Array, Flags, Floats
 from boostbound.promise.evaluating import share
+from boostbound.splits.rows import Rows
 
 MARGIN_LEVELS = np.arange(-200, 201) / 200
 
@@ -37,14 +39,17 @@ class Progress:
             self._observe_loss(weights / weights.sum(), wrong, step / 2)
         self._note_round()
 
-    def replay(self, vote: Any, X: Floats) -> None:
-        """The rounds of any finished vote."""
+    def catch_up(self, scorer: Scorer, rows: Rows) -> None:
+        """Goes through the rounds of a finished scorer, if they could not be observed."""
+        if self._steps:
+            return
+        steps = scorer.vote.steps.tolist() if scorer.vote else []
         if {"curves", "margins"} & set(self._measures):
-            for number, self._tally in enumerate(vote.staged_tally(X), 1):
-                self._steps = vote.steps[:number].tolist()
+            for number, self._tally in enumerate(scorer.staged_scores(rows), 1):
+                self._steps = steps[:number]
                 self._note_round()
         else:
-            self._tally, self._steps = vote.tally(X), vote.steps.tolist()
+            self._tally, self._steps = scorer.scores(rows), steps
 
     def _note_round(self) -> None:
         if "curves" in self._measures:
@@ -84,7 +89,9 @@ class Progress:
 
     def measured(self, test_errors: list[float], rounds: int) -> dict[str, Any]:
         """The record's lists. An ensemble that stopped early keeps its last values."""
-        curves = self._by_round | ({"test_error": test_errors} if test_errors else {})
+        curves = self._by_round | (
+            {"test_error": test_errors} if "curves" in self._measures else {}
+        )
         found: dict[str, Any] = {
             f"{name}_by_round": values + values[-1:] * (rounds - len(values))
             for name, values in curves.items()

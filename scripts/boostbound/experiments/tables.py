@@ -68,7 +68,10 @@ def curves_table(records: Records) -> pd.DataFrame:
 
 def _mean_curves(fitted: list[dict[str, Any]]) -> dict[str, Any]:
     def by_round(name: str) -> Any:
-        return np.array([record[f"{name}_by_round"] for record in fitted])
+        # A learner may choose its own number of rounds. A shorter fit keeps its last value.
+        curves = [record[f"{name}_by_round"] for record in fitted]
+        longest = max(map(len, curves))
+        return np.array([each + each[-1:] * (longest - len(each)) for each in curves])
 
     train, test = by_round("train_error"), by_round("test_error")
     gap = test - train

@@ -58,20 +58,20 @@ def is_bare_year(clock: Column) -> bool:
     return clock.how.get("parts") == [clock.name]
 
 
-def clock_like(recipe: Mapping[str, Any], columns: Mapping[str, Column], rows: int) -> Column:
+def clock_like(rule: Mapping[str, Any], columns: Mapping[str, Column], rows: int) -> Column:
     """The same clock for new rows. All their times are blank if a column of it is missing."""
-    if recipe["form"] == "order":
+    if rule["form"] == "order":
         return file_order(rows)
-    clock = Column(recipe["name"], DATE, values=np.full(rows, np.nan), how=dict(recipe))
+    clock = Column(rule["name"], DATE, values=np.full(rows, np.nan), how=dict(rule))
     parts = [columns.get(name) for name in sources_of(clock)]
     present = [each for each in parts if each is not None and each.values is not None]
     if len(present) == len(parts):
-        clock.values = (_from_calendar(present) if "parts" in recipe else present[0]).values
+        clock.values = (_from_calendar(present) if "parts" in rule else present[0]).values
     return clock
 
 
 def title_of(clock: Column) -> str:
-    first, *others = [f"`{name}`" for name in sources_of(clock)] or [FILE_ORDER]
+    first, *others = list(map(repr, sources_of(clock))) or [FILE_ORDER]
     return f"the date in {', '.join([first, *others[:-1]])} and {others[-1]}" if others else first
 
 

@@ -1,7 +1,8 @@
 """The rows of a table in the form that every check compares them in."""
 
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,6 @@ from scipy.special import bdtrc
 from boostbound.tables.columns import NUMBER, Column
 
 Integers = NDArray[np.intp]
-Cause = dict[str, Any]  # plain JSON, with a "kind"
 
 CLOSE = 0.05  # two rows are close if nearer than all but this share of unrelated pairs
 NEARER = 0.87  # times the distance of classmates: rows of one source, however loosely tied
@@ -21,10 +21,21 @@ _COMPARED = 100  # distances use at most so many columns, so that wide tables st
 _FARTHEST = 0.6  # the gap between two categories, and the most that one column can add
 
 
+@dataclass(frozen=True)
+class Cause:
+    """Why rows belong together, in enough detail to group new rows in the same way."""
+
+    kind: Literal["column", "copies", "near-copies", "runs", "neighbours", "drift"]
+    column: str | None = None  # whose value the rows share, or along which the error drifts
+    cut: tuple[int, int] = (0, 0)  # the parts to cut from the start and the end of that value
+    apart_from: tuple[str, ...] = ()  # the columns in which copies may differ
+    along: str | None = None  # the date by which runs are ordered, if not by the file
+
+
 class Finding(NamedTuple):
     cause: Cause
     groups: Integers  # equal for rows that belong together, over all rows
-    certain: bool = True  # enough to refuse a promise, should it leave too few units
+    certain: bool = True  # enough to refuse a promise, should it leave too few groups
 
 
 class SearchedRows:

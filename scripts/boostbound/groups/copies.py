@@ -5,6 +5,7 @@ stay on one side of the split. If they were copied, as by oversampling, only one
 Honest repeats, such as the bookings of one party, all count.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -203,7 +204,7 @@ def find_multiples(rows: SearchedRows, kept: Integers) -> Finding | None:
     places = np.arange(len(order))
     originals = places - (places - leaders(equal[order])) % times
     groups = linked(rows.count, kept[order], kept[order[originals]])
-    return Finding({"kind": "copies", "apart_from": [spared.name] if spared else []}, groups)
+    return Finding(Cause("copies", apart_from=(spared.name,) if spared else ()), groups)
 
 
 def _common_factor(counts: Integers) -> int | None:
@@ -221,15 +222,15 @@ def find_copies(rows: SearchedRows, kept: Integers) -> Finding | None:
     merged = patterns.unexplained()
     if merged.any() and not patterns.were_copied(merged):
         merged = patterns.tied(merged)
-    return Finding({"kind": "copies", "apart_from": []}, patterns.groups(merged))
+    return Finding(Cause("copies"), patterns.groups(merged))
 
 
-def copied_rows(rows: SearchedRows, units: Integers, were_copied: bool = False) -> np.ndarray:
-    """Flags each row that is a mere copy of an earlier one of its unit.
+def copied_rows(rows: SearchedRows, groups: Integers, were_copied: bool = False) -> np.ndarray:
+    """Flags each row that is a mere copy of an earlier one of its group.
 
     It differs at most in its identifiers. `were_copied` says that the table is known to have such.
     """
-    if units.max() + 1 == rows.count:
+    if groups.max() + 1 == rows.count:
         return np.zeros(rows.count, bool)
     patterns = _Patterns(rows, np.arange(rows.count), rows.features)
     merged = patterns.repeated
@@ -243,7 +244,7 @@ def copied_rows(rows: SearchedRows, units: Integers, were_copied: bool = False) 
         for each in rows.columns
         if each.kind in (DATE, NUMBER, TEXT) and not each.is_feature and each.values is not None
     ]
-    keys = pd.DataFrame(dict(enumerate([units, patterns.of_row, rows.labels, *others])))
+    keys = pd.DataFrame(dict(enumerate([groups, patterns.of_row, rows.labels, *others])))
     return merged[patterns.of_row] & keys.duplicated().to_numpy()
 
 
@@ -263,7 +264,7 @@ def find_partial_copies(rows: SearchedRows, kept: Integers) -> Finding | None:
     if not merged.any():
         return None
     return Finding(
-        {"kind": "copies", "apart_from": differing}, patterns.groups(patterns.tied(merged))
+        Cause("copies", apart_from=tuple(differing)), patterns.groups(patterns.tied(merged))
     )
 
 
@@ -271,7 +272,7 @@ def copies_like(cause: Cause, rows: SearchedRows) -> Integers:
     """The copies among new rows, given that the table that they resemble had some."""
     kept = np.arange(rows.count)
     multiples = find_multiples(rows, kept)
-    patterns = _Patterns(rows, kept, _without(rows, cause["apart_from"]))
+    patterns = _Patterns(rows, kept, _without(rows, cause.apart_from))
     if not patterns.repeated.any():
         return kept
     if multiples and patterns.lonely.mean() < 0.5:
@@ -279,7 +280,7 @@ def copies_like(cause: Cause, rows: SearchedRows) -> Integers:
     return patterns.groups(patterns.repeated if patterns.widespread() else patterns.lonely)
 
 
-def _without(rows: SearchedRows, names: list[str]) -> list[Column]:
+def _without(rows: SearchedRows, names: Sequence[str]) -> list[Column]:
     unwanted = set(names)
     return [column for column in rows.features if column.name not in unwanted]
 

@@ -27,8 +27,8 @@ _TIMELY = re.compile(r"(?i)time|date|year|season|quarter|month|week|day|hour")
 
 
 class Sampling(NamedTuple):
-    units: Integers
-    before_runs: Integers  # the units without the runs, which may be just what sets periods apart
+    groups: Integers
+    before_runs: Integers  # the groups without the runs, which may be just what sets periods apart
     seed: int
 
 
@@ -85,7 +85,7 @@ class _Probe(NamedTuple):
     wrong: Any
     losses: Any  # a smooth count of the mistakes
     surprises: Any  # how much worse they do than they expect. It shows a fading signal soonest
-    independent: Any  # flags one row of each unit
+    independent: Any  # flags one row of each group
     ample: Any  # flags as many rows as may speak on how much the periods scatter
 
     def chance_of_difference(self, among: Any) -> float:
@@ -108,14 +108,14 @@ def _drift_along(
 ) -> Drift | None:
     """The periods that would be held out can withdraw a promise, but never choose one."""
     periods, sample = periods_of(clock), rows.stream.permutation(rows.count)[:_MOST_ROWS]
-    ids, units = periods.ids[sample], sampling.units[sample]
+    ids, groups = periods.ids[sample], sampling.groups[sample]
     training = every_row = np.ones(len(sample), bool)
-    ample = independent = ~pd.Index(units).duplicated()
+    ample = independent = ~pd.Index(groups).duplicated()
     if periods.are_enough:
         training = ~periods.held_out(sampling.seed)[sample]
-        # A false alarm then only loosens the promise, so a unit may speak once in each period.
+        # A false alarm then only loosens the promise, so a group may speak once in each period.
         ample = ~pd.MultiIndex.from_arrays([sampling.before_runs[sample], ids]).duplicated()
-    probe = _Probe(ids, *_results(rows, sample, units, training, clocks), independent, ample)
+    probe = _Probe(ids, *_results(rows, sample, groups, training, clocks), independent, ample)
 
     level, chance = PERIOD_ALARM / len(clocks), probe.chance_of_difference(every_row)
     is_chosen = periods.are_enough and probe.chance_of_difference(training) < level
@@ -164,18 +164,18 @@ def unsteady(clock: Column, periods: Periods) -> str:
 
 
 def _no_promise(cause_and_advice: str, clock: Column) -> str:
-    text = f"{cause_and_advice}, or test on a later file with --test."
+    text = f"{cause_and_advice}, or give a later file as the test option."
     if is_bare_year(clock):
-        text += f" If `{clock.name}` is no time but a trait, as of a car, name it under --text."
+        text += f" If {clock.name!r} is a trait and not a time, give it to the text option."
     return text
 
 
 def _results(
-    rows: SearchedRows, sample: Integers, units: Integers, training: Any, clocks: list[Column]
+    rows: SearchedRows, sample: Integers, groups: Integers, training: Any, clocks: list[Column]
 ) -> tuple[Any, Any, Any]:
-    """The `wrong`, `losses` and `surprises` of a probe. Each half of the units tests the other."""
+    """The `wrong`, `losses` and `surprises` of a probe. Each half of the groups tests the other."""
     features, labels = _features(rows, sample, clocks), rows.labels[sample]
-    odd = rows.stream.integers(2, size=units.max() + 1)[units] == 1
+    odd = rows.stream.integers(2, size=groups.max() + 1)[groups] == 1
     wrong, losses, surprises = np.zeros((3, len(sample)))
     for half in (odd, ~odd):
         if half.any() and (fitting := ~half & training).any():

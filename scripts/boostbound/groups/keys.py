@@ -27,7 +27,7 @@ from boostbound.groups.comparing import (
     firsts,
     groups_of,
 )
-from boostbound.tables.columns import IDENTIFIER, NUMBER, Column, names_a_subject
+from boostbound.tables.columns import IDENTIFIER, NUMBER, Column, names_an_individual
 
 _FEWEST_VALUES, _FEW_VALUES = 6, 15
 _FEWEST_PAIRS, _LABEL_PAIRS, _FEATURE_PAIRS = 8, 3000, 200
@@ -52,7 +52,7 @@ class _Key(NamedTuple):
         return self.column.is_feature and not any(self.cut)
 
     def finding(self, certain: bool) -> Finding:
-        cause = {"kind": "subject", "column": self.column.name, "cut": list(self.cut)}
+        cause = Cause("column", self.column.name, self.cut)
         return Finding(cause, groups_of(self.codes), certain)
 
 
@@ -70,7 +70,7 @@ class _Likeness(NamedTuple):
         return max(self.labels, self.features) > _NEARLY_ALWAYS
 
     @property
-    def marks_subjects(self) -> bool:
+    def marks_groups(self) -> bool:
         key, sizes = self.key, self.sizes
         if key.is_feature and len(sizes) <= _FEW_VALUES:
             return False  # so few subjects could promise next to nothing about new ones
@@ -103,7 +103,7 @@ class _Likeness(NamedTuple):
 
 
 class Keys(NamedTuple):
-    subjects: list[Finding]  # those that explain most rows first
+    findings: list[Finding]  # those that explain most rows first
     doubtful: list[str]  # the names of columns, those that tell most of the label first
 
 
@@ -111,25 +111,25 @@ def whole_column(rows: SearchedRows, column: Column) -> Finding:
     return _Key(column, (0, 0), rows.codes(column)).finding(certain=False)
 
 
-def named_subjects(rows: SearchedRows) -> list[Finding]:
+def groups_by_name(rows: SearchedRows) -> list[Finding]:
     """A name such as `patient_id` is evidence where the values cannot tell. Finest first."""
     named = [
-        each for each in rows.columns if each.kind == IDENTIFIER and names_a_subject(each.name)
+        each for each in rows.columns if each.kind == IDENTIFIER and names_an_individual(each.name)
     ]
     findings = [whole_column(rows, column) for column in named]
     return sorted(findings, key=lambda finding: -finding.groups.max())
 
 
-def find_keys(rows: SearchedRows, units: Integers, columns: list[Column]) -> Keys:
-    """Those of the `columns` that tie the units so far together."""
+def find_keys(rows: SearchedRows, groups: Integers, columns: list[Column]) -> Keys:
+    """Those of the `columns` that tie the groups so far together."""
     shuffled = rows.stream.permutation(rows.count)
-    keys = [key for key in _keys(rows, columns) if _could_mark_subjects(key)]
-    compared = (_compare(rows, units, shuffled, key, FALSE_ALARM / len(keys)) for key in keys)
+    keys = [key for key in _keys(rows, columns) if _could_mark_groups(key)]
+    compared = (_compare(rows, groups, shuffled, key, FALSE_ALARM / len(keys)) for key in keys)
     likenesses = sorted(filter(None, compared), key=lambda each: -each.rows_explained)
-    subjects = [each for each in likenesses if each.marks_subjects][:_BEST]
+    marking = [each for each in likenesses if each.marks_groups][:_BEST]
     doubtful = sorted((each for each in likenesses if each.is_doubtful), key=lambda e: -e.labels)
     return Keys(
-        [each.key.finding(each.is_certain) for each in subjects],
+        [each.key.finding(each.is_certain) for each in marking],
         [each.key.column.name for each in doubtful],
     )
 
@@ -151,9 +151,9 @@ def is_name(column: Column) -> bool:
     return column.kind == NUMBER and bool(np.mean(steps == np.nanmin(steps)) > 0.9)
 
 
-def subjects_like(cause: Cause, column: Column) -> Integers:
-    cut = tuple(cause["cut"])
-    return groups_of(_cut_codes(column.values, cut) if any(cut) else codes_of(column.values))
+def groups_by_cause(cause: Cause, column: Column) -> Integers:
+    values = column.values
+    return groups_of(_cut_codes(values, cause.cut) if any(cause.cut) else codes_of(values))
 
 
 def _keys(rows: SearchedRows, columns: list[Column]) -> Iterator[_Key]:
@@ -179,7 +179,7 @@ def _cut_codes(values: pd.Categorical, cut: Any) -> Any:
     return pd.factorize(text.where(text != ""))[0][values.codes]
 
 
-def _could_mark_subjects(key: _Key) -> bool:
+def _could_mark_groups(key: _Key) -> bool:
     counts, rows = np.bincount(key.codes + 1)[1:], len(key.codes)
     values, filled = np.count_nonzero(counts), counts.sum()
     if values < _FEWEST_VALUES or filled - values < max(_FEWEST_PAIRS, rows / 50):
@@ -191,13 +191,13 @@ def _could_mark_subjects(key: _Key) -> bool:
 
 
 def _compare(
-    rows: SearchedRows, units: Integers, shuffled: Integers, key: _Key, level: float
+    rows: SearchedRows, groups: Integers, shuffled: Integers, key: _Key, level: float
 ) -> _Likeness | None:
     """None where too few rows share a value."""
     shuffled = shuffled[key.codes[shuffled] >= 0]
-    count = units.max() + 1
-    if count < rows.count:  # what is within a unit is known already
-        shuffled = shuffled[firsts(key.codes[shuffled].astype(np.int64) * count + units[shuffled])]
+    count = groups.max() + 1
+    if count < rows.count:  # what is within a group is known already
+        shuffled = shuffled[firsts(key.codes[shuffled].astype(np.int64) * count + groups[shuffled])]
     order = shuffled[np.argsort(key.codes[shuffled], kind="stable")]
     codes = key.codes[order]
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
@@ -208,8 +208,8 @@ def _compare(
     usual = np.repeat(sizes <= _OUTSIZED * np.median(sizes[sizes > 1]), sizes)
     twinned = np.flatnonzero((codes[1:] == codes[:-1]) & usual[1:])
     places = rows.stream.permutation(twinned)[:_LABEL_PAIRS]
-    meeting = np.sort(units[order[[places, places + 1]]], axis=0)
-    places = places[firsts(meeting[0] * count + meeting[1])]  # two units count once
+    meeting = np.sort(groups[order[[places, places + 1]]], axis=0)
+    places = places[firsts(meeting[0] * count + meeting[1])]  # two groups count once
     pairs = len(places)
 
     # Few pairs are repeated with new strangers, to learn how far apart strangers are.

@@ -7,7 +7,7 @@ valley: many pairs that differ in a few cells, and then hardly any.
 import numpy as np
 import pandas as pd
 
-from boostbound.groups.comparing import Finding, Integers, SearchedRows, leaders, linked
+from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, leaders, linked
 
 _FEWEST_COLUMNS, _FEWEST_PROBES, _PROBED, _WINDOWS = 6, 8, 100, 60
 
@@ -32,7 +32,7 @@ def find_near_copies(rows: SearchedRows, kept: Integers) -> Finding | None:
         these.append(kept[order[near]])
         those.append(kept[met[near]])
     groups = linked(rows.count, np.concatenate(these), np.concatenate(those))
-    return Finding({"kind": "near-copies"}, groups)
+    return Finding(Cause("near-copies"), groups)
 
 
 def _radius(rows: SearchedRows, codes: np.ndarray, labels: np.ndarray) -> int:

@@ -10,15 +10,15 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from boostbound.bounds.conditions import FALSE_ALARM
-from boostbound.groups.comparing import Finding, Integers, SearchedRows, chance_of, linked
+from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of, linked
 
 _FEWEST_ROWS, _FEWEST_COLUMNS = 60, 4
-_PROBED, _LARGEST_CLUMP = 250, 100
+_PROBED, _LARGEST_GROUP = 250, 100
 _BY_CHANCE, _MOST = 0.02, 0.6  # shares of rows with an edge around them
 _SEARCHED_AXES, _LINKS = 8, 6
 
 
-def find_clumps(rows: SearchedRows, kept: Integers) -> Finding | None:
+def find_neighbours(rows: SearchedRows, kept: Integers) -> Finding | None:
     points = _points(rows, kept)
     if len(kept) < _FEWEST_ROWS or points.shape[1] < _FEWEST_COLUMNS:
         return None
@@ -30,28 +30,29 @@ def find_clumps(rows: SearchedRows, kept: Integers) -> Finding | None:
     telling = gaps < 1.7 * np.quantile(gaps, 0.25)
     if telling.sum() >= _FEWEST_COLUMNS:
         points = points[:, telling]
-    largest = int(np.clip(len(kept) / 12, 12, _LARGEST_CLUMP))
+    largest = int(np.clip(len(kept) / 12, 12, _LARGEST_GROUP))
     distances, nearest = nearest_rows(points, probed, largest)
     sizes = np.arange(1, distances.shape[1])
     jumps = np.diff(np.log(distances), axis=1)
     spacings = sizes * jumps / max(np.median(sizes * jumps) / np.log(2), 1e-9)
     # Each row has about one chance in a hundred to pass at some size.
     excess = np.where(jumps > 0.2, spacings - np.log(100 * sizes * (sizes + 1)), 0)
-    clumped = np.flatnonzero(excess.max(1) > 0)
-    share = len(clumped) / len(probed)
-    if chance_of(len(clumped), len(probed), _BY_CHANCE) > FALSE_ALARM:
+    enclosed = np.flatnonzero(excess.max(1) > 0)
+    share = len(enclosed) / len(probed)
+    if chance_of(len(enclosed), len(probed), _BY_CHANCE) > FALSE_ALARM:
         return None
 
-    edges = excess[clumped].argmax(1)
+    edges = excess[enclosed].argmax(1)
     labels = rows.labels[kept]
     inside, outside = (
-        (labels[nearest[clumped, edges + step]] != labels[probed[clumped]]).sum() for step in (0, 1)
+        (labels[nearest[enclosed, edges + step]] != labels[probed[enclosed]]).sum()
+        for step in (0, 1)
     )
     if share < _MOST and chance_of(outside, inside + outside, 0.5) > 0.01:
         return None
-    radius = np.median(0.6 * distances[clumped, edges] + 0.4 * distances[clumped, edges + 1])
+    radius = np.median(0.6 * distances[enclosed, edges] + 0.4 * distances[enclosed, edges + 1])
     these, those = _pairs_within(points, radius)
-    return Finding({"kind": "clumps"}, linked(rows.count, kept[these], kept[those]))
+    return Finding(Cause("neighbours"), linked(rows.count, kept[these], kept[those]))
 
 
 def fine_columns(rows: SearchedRows, kept: Integers) -> list[int]:
@@ -65,7 +66,7 @@ def fine_columns(rows: SearchedRows, kept: Integers) -> list[int]:
 
 
 def _points(rows: SearchedRows, kept: Integers) -> Any:
-    """The ranks of the fine columns. Ties are spread out, lest a lattice look clumped."""
+    """The ranks of the fine columns. Ties are spread out, lest a lattice look enclosed."""
     axes = []
     for place in fine_columns(rows, kept):
         codes = rows.codes(rows.compared[place])[kept] + 1

@@ -14,6 +14,7 @@ from boostbound.bounds.conditions import FALSE_ALARM
 from boostbound.groups.comparing import (
     CLOSE,
     NEARER,
+    Cause,
     Finding,
     Integers,
     SearchedRows,
@@ -79,9 +80,9 @@ class _Order:
 
 
 def find_runs(
-    rows: SearchedRows, kept: Integers, units: Integers, along: Column | None
+    rows: SearchedRows, kept: Integers, groups: Integers, along: Column | None
 ) -> Finding | None:
-    """`kept` has one row of each of the `units` so far."""
+    """`kept` has one row of each of the `groups` so far."""
     if along is not None:
         kept = rows.stream.permutation(kept)  # the order within one date says nothing
         kept = kept[np.argsort(along.values[kept], kind="stable")]
@@ -100,14 +101,14 @@ def find_runs(
         gain = order.gaps(*order.strangers).mean(0) - order.gaps(*order.neighbours).mean(0)
         best = gain[order.columns].max()
         order.columns &= gain >= best - 0.8 * abs(best)
-        first = _cut(rows, np.bincount(units)[units[kept]], order.distances)
+        first = _cut(rows, np.bincount(groups)[groups[kept]], order.distances)
     elif order.has_spells and not label_is_key:
         # Evenly, as to cut where the label changes would let the labels choose the split.
         first = np.arange(0, len(kept), _REACHES * _reach(rows, len(kept), order.labels_differ))
     else:
         return None
     blocks = np.repeat(first, np.diff(first, append=len(kept)))
-    cause = {"kind": "runs", "along": along and along.name}
+    cause = Cause("runs", along=along.name if along else None)
     return Finding(cause, linked(rows.count, kept, kept[blocks]))
 
 

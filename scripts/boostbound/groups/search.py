@@ -1,4 +1,4 @@
-"""Runs the checks one after another, and joins what they find into units."""
+"""Runs the checks one after another, and joins what they find into groups."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 from boostbound.groups import copies, keys
 from boostbound.groups.blends import has_blends
 from boostbound.groups.clocks import ever_new, find_clocks, sources_of
@@ -25,37 +25,53 @@ from boostbound.groups.comparing import (
 )
 from boostbound.groups.drift import Sampling, find_drift, trending_order
 from boostbound.groups.near_copies import find_near_copies
-from boostbound.groups.neighbours import find_clumps
+from boostbound.groups.neighbours import find_neighbours
 from boostbound.groups.periods import Periods, periods_of
 from boostbound.groups.runs import find_runs
-from boostbound.tables.columns import DATE, IDENTIFIER, LEFT_OUT, NUMBER, Column, names_a_subject
+from boostbound.tables.columns import (
+    DATE,
+    IDENTIFIER,
+    LEFT_OUT,
+    NUMBER,
+    Column,
+    names_an_individual,
+)
 from boostbound.tables.limits import LIMITS
 from boostbound.tables.table import Table
 
-_FEWEST_UNITS = 6
+_FEWEST_GROUPS = 6
 _ROWS_PER_CATEGORY = 5  # on average, for an identifier to be worth learning from
-_MOST_ROUNDS = 4  # of one check: subjects nest, and clumps lie within clumps
+_MOST_ROUNDS = 4  # of one check, as groups can lie within larger ones
 
 _BLENDED = (
     "Many rows lie exactly between two others, so they were made up from those, as by SMOTE. Give "
-    "the table as it was before, or real rows with --test."
+    "the table as it was before, or give real rows as the test option."
 )
+_TIES = {
+    "copies": "are equal",
+    "near-copies": "are very similar",
+    "neighbours": "are very similar",
+    "runs": "follow each other and are alike",
+}
 
 Check = Callable[[SearchedRows, Integers], Finding | None]
 
 
 @dataclass(frozen=True)
 class Groups:
-    ids: Integers  # each row's unit, from 0 in the order of their first rows
-    copied: Any  # flags of the rows that are mere copies, and so on neither side of a split
-    columns: list[Column]  # as finally used
+    """What the search found. A row that belongs with no other is a group of its own."""
+
+    ids: Integers  # each row's group, from 0 in the order of their first rows
+    copied: Any  # flags the rows that are mere copies, and so on neither side of a split
+    columns: list[Column]  # the table's, where those that name groups are no longer features
     causes: list[Cause]
-    clocks: Sequence[Column] = ()  # along which the test rows must show no rise in error
-    held_out: str = "units"  # at random; or by the first clock, the "latest" rows or "periods"
-    given_test: Any = None  # flags of the rows from a second file
+    clocks: Sequence[Column] = ()  # times along which the test rows must show no rise in error
+    # What to hold out: "groups" at random, or by the first clock the "latest" rows or "periods".
+    held_out: str = "groups"
+    given_test: Any = None  # flags the rows from a second file
     refusal: str | None = None  # why no promise is justified, and what settles it
-    doubtful: Sequence[str] = ()  # features that may just as well name subjects
-    labels_searched: bool = False  # whether the search could have raised a false alarm
+    doubtful: Sequence[str] = ()  # features that may just as well name groups
+    labels_searched: bool = False  # if so, the search takes a share of delta
 
     @cached_property
     def count(self) -> int:
@@ -63,13 +79,13 @@ class Groups:
 
     @cached_property
     def largest(self) -> int:
-        """The most rows that count in one unit."""
+        """The most rows that count in one group."""
         return int(np.bincount(self.ids[~self.copied]).max())
 
     @property
     def time(self) -> Column | None:
         """What the split goes by."""
-        return None if self.held_out == "units" else self.clocks[0]
+        return None if self.held_out == "groups" else self.clocks[0]
 
     @cached_property
     def periods(self) -> list[Periods]:
@@ -78,30 +94,32 @@ class Groups:
 
 
 class _Search:
-    """The units so far. Each check sees one row of each, so that it can find only what is new."""
+    """The groups so far. Each check sees one row of each, so that it can find only what is new."""
 
     def __init__(self, rows: SearchedRows, clocks: Sequence[Column] = ()) -> None:
         self.rows, self.clocks = rows, clocks
         self.ids = self.kept = np.arange(rows.count)
-        self.before_runs: Integers | None = None  # the units as they were then
+        self.before_runs: Integers | None = None  # the groups as they were then
         self.causes: list[Cause] = []
-        self.tangle: Cause | None = None  # a cause that would leave too few units
+        self.tangle: Cause | None = None  # a cause that would leave too few groups
         self.blended = False
-        self.keys: keys.Keys | None = None  # those that tie the present units together
+        self.keys: keys.Keys | None = None  # those that tie the present groups together
 
     def add(self, finding: Finding, *, whatever_is_left: bool = False) -> bool:
-        ids = joined(self.ids, finding.groups)
+        """Joins the groups that the finding ties together, unless too few would be left."""
+        ids, cause = joined(self.ids, finding.groups), finding.cause
         sizes = np.bincount(ids)
         if len(sizes) == len(self.kept):
             return False
         giant = sizes.max() > max(len(ids) / 2, 1.5 * np.bincount(self.ids).max())
-        if not whatever_is_left and (giant or len(sizes) < _FEWEST_UNITS):
-            # The two ends of one code cross by design.
-            known = finding.cause.get("column", ()) in [each.get("column") for each in self.causes]
-            if finding.certain and not known:
-                self.tangle = self.tangle or finding.cause
+        if not whatever_is_left and (giant or len(sizes) < _FEWEST_GROUPS):
+            # A code such as "patient 7, visit 2" links all rows if both of its parts count. One
+            # part has already made groups, so the other is no reason to refuse a promise.
+            is_other_part = cause.column and cause.column in [each.column for each in self.causes]
+            if finding.certain and not is_other_part:
+                self.tangle = self.tangle or cause
             return False
-        if finding.cause["kind"] == "runs" and self.before_runs is None:
+        if cause.kind == "runs" and self.before_runs is None:
             self.before_runs = self.ids
         self.ids, self.keys = ids, None
         self.kept = self.picks()
@@ -114,38 +132,38 @@ class _Search:
         return np.sort(shuffled[firsts(self.ids[shuffled])])
 
     def within(self, column: Column) -> bool:
-        """Whether it is an identifier whose values stay within a unit, and so never come back."""
+        """Whether it is an identifier whose values stay within a group, and so never come back."""
         if column.kind != IDENTIFIER:
             return False
         return bool((self.ids == self.ids[leaders(groups_of(self.rows.codes(column)))]).all())
 
     def everything(self) -> None:
         """From the most exact evidence to the roughest, which could tie strangers together."""
-        for finding in keys.named_subjects(self.rows):
+        for finding in keys.groups_by_name(self.rows):
             self.add(finding, whatever_is_left=not self.causes)
-        self.add_subjects(lambda certain, column: certain and keys.is_name(column))
+        self.add_keys(lambda certain, column: certain and keys.is_name(column))
         self.run(copies.find_multiples)
         self.run(copies.find_copies)
         self.run(copies.find_partial_copies)
-        self.add_subjects(lambda certain, column: certain or keys.is_code(column))
+        self.add_keys(lambda certain, column: certain or keys.is_code(column))
         for along in (None, *(each for each in self.clocks if "parts" not in each.how)):
             self.add_runs(along)
         self.blended = has_blends(self.rows, self.kept)
         self.run(find_near_copies)
-        self.run(find_clumps, _MOST_ROUNDS)
-        self.add_subjects(lambda *_: True)  # by a trait such as age
+        self.run(find_neighbours, _MOST_ROUNDS)
+        self.add_keys(lambda *_: True)  # by a trait such as age
 
-    def add_subjects(self, wanted: Callable[[bool, Column], bool]) -> None:
+    def add_keys(self, wanted: Callable[[bool, Column], bool]) -> None:
         for _ in range(_MOST_ROUNDS):
             if not any(
                 self.add(key)
-                for key in self.present_keys().subjects
-                if wanted(key.certain, _named(self.rows.columns, key.cause["column"]))
+                for key in self.present_keys().findings
+                if wanted(key.certain, _named(self.rows.columns, key.cause.column))
             ):
                 return
 
     def add_runs(self, along: Column | None) -> None:
-        self.run(partial(find_runs, units=self.ids, along=along))
+        self.run(partial(find_runs, groups=self.ids, along=along))
 
     def present_keys(self) -> keys.Keys:
         if self.keys is None:  # the rows of one day are for the search for drift to judge
@@ -162,102 +180,99 @@ class _Search:
 
 
 def find_groups(
-    table: Table,
-    *,
-    group: str | None = None,
-    time: str | None = None,
-    independent: bool = False,
-    seed: int,
+    table: Table, group: str | None, time: str | None, independent: bool, seed: int
 ) -> Groups:
     """`group` and `time` force a cause, and `independent` skips the search for others."""
-    group = group and table.column(group, "--group").name
+    group = group and table.column(group, option("group")).name
     columns = [each.as_text() if _is_category(each) else each for each in table.columns]
     rows = SearchedRows(columns, table.labels.codes.astype(np.intp), seed)
-    forced_clock = [_clock(table.column(time, "--time"))] if time else []
+    forced_clock = [_clock(table.column(time, option("time")))] if time else []
     clocks = forced_clock or ([] if independent else find_clocks(columns))
     search = _Search(rows, clocks)
     if group:
         forced = keys.whole_column(rows, _named(columns, group))
         if forced.groups.max() == 0:
-            raise UserError(f"--group: the column {group!r} is the same in every row.")
+            raise UserError(
+                f"The column {group!r}, given as {option('group')}, has only one value."
+            )
         search.ids, search.causes = forced.groups, [forced.cause]
         search.kept = search.picks()
     if not independent:
         search.everything()
 
-    names = {cause["column"] for cause in search.causes if cause["kind"] == "subject"}
+    names = {cause.column for cause in search.causes if cause.kind == "column"}
     columns = [
-        _as_subject(each, group) if each.name in names else read if search.within(read) else each
+        _as_group_name(each, group) if each.name in names else read if search.within(read) else each
         for read, each in zip(table.columns, columns, strict=True)
     ]
     given_test = table.given_test if table.given_test.any() else None
-    held_out = "latest" if forced_clock else "units"
+    held_out = "latest" if forced_clock else "groups"
     none_copied = np.zeros(rows.count, bool)
-    units = Groups(search.ids, none_copied, columns, search.causes, clocks, held_out, given_test)
+    groups = Groups(search.ids, none_copied, columns, search.causes, clocks, held_out, given_test)
     if independent:
-        return units
+        return groups
 
     features = {each.name for each in columns if each.is_feature}
     doubtful = [name for name in search.present_keys().doubtful if name in features]
-    units = replace(units, copied=copies.copied_rows(rows, search.ids), doubtful=doubtful)
+    groups = replace(groups, copied=copies.copied_rows(rows, search.ids), doubtful=doubtful)
     if given_test is None:  # a second file is the user's own choice of split
-        units = _with_drift(units, search, seed)
+        groups = _with_drift(groups, search, seed)
         if search.blended:
-            units = replace(units, refusal=_BLENDED)
+            groups = replace(groups, refusal=_BLENDED)
     if search.tangle and not group:
-        units = replace(units, refusal=_too_few_units([*units.causes, search.tangle]))
-    return replace(units, labels_searched=rows.labels_searched)
+        groups = replace(groups, refusal=_too_few_groups([*groups.causes, search.tangle]))
+    return replace(groups, labels_searched=rows.labels_searched)
 
 
-def _with_drift(units: Groups, search: _Search, seed: int) -> Groups:
+def _with_drift(groups: Groups, search: _Search, seed: int) -> Groups:
     """Where the error differs between periods, whole periods are held out, or nothing promised."""
     rows = search.rows
-    clocks = list(units.clocks) or trending_order(rows, search.kept)
-    before_runs = units.ids if search.before_runs is None else search.before_runs
-    drift = find_drift(rows, Sampling(units.ids, before_runs, seed), clocks)
+    clocks = list(groups.clocks) or trending_order(rows, search.kept)
+    before_runs = groups.ids if search.before_runs is None else search.before_runs
+    drift = find_drift(rows, Sampling(groups.ids, before_runs, seed), clocks)
     if drift is None:
-        return replace(units, clocks=clocks)
+        return replace(groups, clocks=clocks)
     clocks = [drift.clock, *(each for each in clocks if each is not drift.clock)]
-    causes = [*units.causes, {"kind": "drift", "column": drift.clock.name}]
-    units = replace(units, clocks=clocks, causes=causes, refusal=drift.refusal)
+    causes = [*groups.causes, Cause("drift", drift.clock.name)]
+    groups = replace(groups, clocks=clocks, causes=causes, refusal=drift.refusal)
     if drift.refusal:
-        return units
+        return groups
     # A coming period has a later year than any that could be learnt from.
     later = ever_new(clocks)
     columns = [
         replace(each, kind=LEFT_OUT, note="the time of each row")
         if each.is_feature and each.name in later
         else each
-        for each in units.columns
+        for each in groups.columns
     ]
-    doubtful = [name for name in units.doubtful if name not in later]
-    return replace(units, held_out="periods", columns=columns, doubtful=doubtful)
+    doubtful = [name for name in groups.doubtful if name not in later]
+    return replace(groups, held_out="periods", columns=columns, doubtful=doubtful)
 
 
 def groups_like(
     causes: list[Cause], columns: list[Column], labels: Any, were_copied: bool
 ) -> tuple[Integers, Any]:
-    """New rows' units and copies, by what was found in the table of the model."""
+    """The group of each new row, and whether it is a copy, by the causes in a model's table."""
     rows = SearchedRows(columns, np.asarray(labels, np.intp), 0)
     search = _Search(rows)
     for cause in causes:
-        if cause["kind"] == "subject":
-            groups = keys.subjects_like(cause, _named(columns, cause["column"]))
+        if cause.kind == "column":
+            groups = keys.groups_by_cause(cause, _named(columns, cause.column))
             search.add(Finding(cause, groups), whatever_is_left=True)
-        elif cause["kind"] == "copies":
+        elif cause.kind == "copies":
             search.add(Finding(cause, copies.copies_like(cause, rows)), whatever_is_left=True)
-        elif cause["kind"] == "runs":
-            search.add_runs(cause["along"] and _named(columns, cause["along"]))
-        elif cause["kind"] == "near-copies":
+        elif cause.kind == "runs":
+            search.add_runs(_named(columns, cause.along) if cause.along else None)
+        elif cause.kind == "near-copies":
             search.run(find_near_copies)
-        elif cause["kind"] == "clumps":
-            search.run(find_clumps, _MOST_ROUNDS)
+        elif cause.kind == "neighbours":
+            search.run(find_neighbours, _MOST_ROUNDS)
     if not were_copied:
         return search.ids, np.zeros(rows.count, bool)
     return search.ids, copies.copied_rows(rows, search.ids, were_copied)
 
 
-def _named(columns: list[Column], name: str) -> Column:
+def _named(columns: list[Column], name: str | None) -> Column:
     column = next((each for each in columns if each.name == name), None)
     if column is None or column.values is None:
         raise UserError(f"The column {name!r} says which rows belong together, but was not read.")
@@ -265,23 +280,24 @@ def _named(columns: list[Column], name: str) -> Column:
 
 
 def _clock(column: Column) -> Column:
+    named = f"The column {column.name!r}, given as {option('time')},"
     if column.kind not in (DATE, NUMBER) or column.values is None:
-        raise UserError(f"--time: the column {column.name!r} holds neither dates nor numbers.")
+        raise UserError(f"{named} holds neither dates nor numbers.")
     if codes_of(column.values).max() < 1:
-        raise UserError(f"--time: the column {column.name!r} needs at least two different times.")
+        raise UserError(f"{named} needs at least two different times.")
     return column
 
 
 def _is_category(column: Column) -> bool:
-    """An identifier with many rows a value is one, unless it turns out to name subjects."""
-    if column.kind != IDENTIFIER or names_a_subject(column.name):
+    """An identifier with many rows a value is one, unless it turns out to name groups."""
+    if column.kind != IDENTIFIER or names_an_individual(column.name):
         return False
     most = (len(column.values) - column.blanks) / _ROWS_PER_CATEGORY
     return len(column.values.categories) <= min(most, LIMITS["categories"])
 
 
-def _as_subject(column: Column, group: str | None) -> Column:
-    """A new subject has a new name, so names are no features. A trait stays one."""
+def _as_group_name(column: Column, group: str | None) -> Column:
+    """A new group has a new name, so names are no features. A trait stays one."""
     if column.kind == DATE or not (column.name == group or keys.is_name(column)):
         return column
     if column.kind == NUMBER:
@@ -290,18 +306,21 @@ def _as_subject(column: Column, group: str | None) -> Column:
     return replace(column, kind=IDENTIFIER, note="names the subject; none is on both sides")
 
 
-def _too_few_units(causes: list[Cause]) -> str:
-    ways = dict.fromkeys(
-        f"by `{each['column']}`" if "column" in each else f"as {each['kind']}"
-        for each in causes
-        if each["kind"] != "drift"
-    )
-    text = (
-        f"Rows are linked {' and '.join(ways)}, which leaves too few separate groups to test on. "
-    )
-    if any(each["kind"] in ("runs", "drift") for each in causes):
-        return text + "Add rows from other sources, or name what will be new with --group."
+def _too_few_groups(causes: list[Cause]) -> str:
+    text = f"Linking the rows that {ties(causes)} leaves too few separate groups to test on. "
+    if any(each.kind in ("runs", "drift") for each in causes):
+        return text + "Add rows from other sources, or name what will be new in the group option."
     return text + (
-        "Name the column whose values will be new with --group, or, if new rows come from the same "
-        "sources as these, use --independent."
+        "Give the column whose values will be new to the group option. If new rows come from the "
+        "same sources as these, use the independent option."
     )
+
+
+def ties(causes: Sequence[Cause]) -> str:
+    """The causes in words, to complete "rows that"."""
+
+    def tie(cause: Cause) -> str:
+        shared = "share a part of" if any(cause.cut) else "have the same"
+        return f"{shared} {cause.column!r}" if cause.kind == "column" else _TIES[cause.kind]
+
+    return " or ".join(dict.fromkeys(tie(each) for each in causes if each.kind != "drift"))

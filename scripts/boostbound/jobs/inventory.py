@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from boostbound import plugins
-from boostbound.boosting.base_learners import FOR_TABLES
 from boostbound.config.datasets import GENERATORS, Dataset
 from boostbound.config.experiments import Learner
 from boostbound.config.settings import Settings
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 from boostbound.files import digest, read_note, write_json, written_whole
 from boostbound.jobs.receipts import NOTES, staged_table
+from boostbound.learners.registry import LEARNERS
 from boostbound.provenance import version
 from boostbound.tables.formats.source import content_digest, locate
 
 
-class TableFacts(NamedTuple):
+class TableShape(NamedTuple):
     paths: list[Path | None]  # the table's, unless it is bundled, and that of any second file
     sha256: str
     test_sha256: str | None
@@ -32,7 +32,7 @@ class TableFacts(NamedTuple):
         return (self.train_rows + self.test_rows) * self.features
 
 
-class GeneratorFacts(NamedTuple):
+class GeneratorShape(NamedTuple):
     """Of a user's own generator."""
 
     features: int
@@ -44,10 +44,10 @@ class Inventory:
 
     def __init__(self, settings: Settings, folder: Path = Path(), notes: Path = NOTES) -> None:
         self._settings, self._folder, self._notes = settings, folder, notes
-        self._tables: dict[str, TableFacts] = {}
+        self._tables: dict[str, TableShape] = {}
         self.plugin_digests = cache(self._plugin_digests)
 
-    def table(self, name: str) -> TableFacts | None:
+    def table(self, name: str) -> TableShape | None:
         """None while its file is missing, or a second one that has addresses."""
         if name not in self._tables:
             dataset = self._settings.datasets[name]
@@ -55,23 +55,20 @@ class Inventory:
             awaited = dataset.test_urls and not locate(self._folder / str(dataset.test_file))
             if (dataset.path and path is None) or awaited:
                 return None
-            try:
-                self._tables[name] = self._inspect(name, path)
-            except UserError as error:
-                raise UserError(f"datasets.{name}: {error}") from None
+            self._tables[name] = self._inspect(name, path)
         return self._tables[name]
 
-    def _inspect(self, name: str, path: Path | None) -> TableFacts:
+    def _inspect(self, name: str, path: Path | None) -> TableShape:
         dataset = self._settings.datasets[name]
         sha256 = self._checked_hash(path or _bundled_file(str(dataset.bundled)), dataset, "sha256")
         second = locate(self._folder / dataset.test_file) if dataset.test_file else None
         if dataset.test_file and second is None:
-            raise UserError(f"--test: there is no file {dataset.test_file}.")
+            raise UserError(f"There is no file {dataset.test_file}, which {option('test')} names.")
         hashes = sha256, self._checked_hash(second, dataset, "test_sha256") if second else None
         staged = staged_table(self._settings.preparation(name, *hashes), self._notes)
 
         def shape() -> list[int]:
-            from boostbound.promise.preparation import prepare
+            from boostbound.splits.prepared import load_description, prepare
 
             prepared = prepare(path, dataset.reading(), self._settings.seed, second)
             for each, hashed in zip((path, second), hashes, strict=True):
@@ -79,11 +76,10 @@ class Inventory:
                     raise UserError(f"{each} changed while it was being read. Run it again.")
             with written_whole(staged) as scratch:
                 prepared.save(scratch)
-            table = prepared.description
-            sizes = [len(table[key]) for key in ("features", "classes")]
-            return [table["train_rows"], table["test_rows"], *sizes]
+            table = load_description(staged)
+            return [table.train_rows, table.test_rows, len(table.features), len(table.classes)]
 
-        return TableFacts([path, second], *hashes, *self._remembered(staged.name, shape))
+        return TableShape([path, second], *hashes, *self._remembered(staged.name, shape))
 
     def _checked_hash(self, path: Path, dataset: Dataset, setting: str) -> str:
         found, wanted = self._hash(path), getattr(dataset, setting)
@@ -112,7 +108,7 @@ class Inventory:
 
     def check_learner(self, learner: Learner) -> str | None:
         """Raises if it cannot be boosted. Returns a hash of its code, if that is not ours."""
-        is_built_in = bool(learner.entry) or learner.estimator in FOR_TABLES
+        is_built_in = learner.estimator in LEARNERS
         source = self.plugin_digests(learner.written, is_built_in).get(learner.estimator)
         if is_built_in and not learner.params:
             return None
@@ -124,15 +120,17 @@ class Inventory:
                 from boostbound.boosting.scikit import build_classifier
 
                 try:
-                    return repr(build_classifier(learner.model_dump()))
+                    return repr(build_classifier(learner.model_dump(), LEARNERS))
                 except UserError as error:
                     hint = f". Your own code goes in {self._folder.absolute() / 'plugins'}"
-                    raise UserError(f"{error}{hint * ('No module' in str(error))}") from None
+                    raise UserError(
+                        f"{error}{hint}" if "No module" in str(error) else error
+                    ) from None
 
             self._remembered([learner.model_dump(), source, version("scikit-learn")], build)
         return source
 
-    def generator(self, dataset: Dataset, d: int | None) -> GeneratorFacts | None:
+    def generator(self, dataset: Dataset, d: int | None) -> GeneratorShape | None:
         """Tries one of the user's own. None for one that is built in."""
         name = str(dataset.generator)
         source = self.plugin_digests(name, dataset.kind != "own")
@@ -145,7 +143,7 @@ class Inventory:
                 return OwnGenerator(name, dataset.options).trial(d)
 
         question = [name, source, dataset.options, d]
-        return GeneratorFacts(*self._remembered(question, trial)) if dataset.kind == "own" else None
+        return GeneratorShape(*self._remembered(question, trial)) if dataset.kind == "own" else None
 
     def own_bounds(self) -> dict[str, str]:
         """The hash of each one's code. Raises if one cannot be loaded."""

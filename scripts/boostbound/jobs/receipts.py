@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from boostbound.boosting.base_learners import BASE_LEARNERS
 from boostbound.files import digest, file_digest, read_note, write_json
 from boostbound.provenance import fingerprint
 
@@ -41,6 +42,13 @@ def mark_path(first_output: Path) -> Path:
     return NOTES / "marks" / f"{digest(str(first_output))}.json"
 
 
+def preparation_code(settings: Mapping[str, Any]) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+    """The arguments of `prepare`'s fingerprint. The search for drift loads the stumps by name."""
+    searches = not settings["reading"]["independent"]
+    stumps = (BASE_LEARNERS["stump"].module,) if searches else ()
+    return "prepare", stumps, ("boostbound.boosting.base_learners",)
+
+
 def staged_table(settings: dict[str, Any], notes: Path = NOTES) -> Path:
     """Planning must read a table for its shape, and leaves it here for the `prepare` job."""
-    return notes / "tables" / f"{digest([settings, fingerprint('prepare')])}.npz"
+    return notes / "tables" / f"{digest([settings, fingerprint(*preparation_code(settings))])}.npz"

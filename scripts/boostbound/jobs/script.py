@@ -73,10 +73,10 @@ def _from_snakemake(snakemake: Any) -> tuple[dict[str, Any], dict[str, list[Path
 def _from_arguments() -> tuple[dict[str, Any], dict[str, list[Path]], Any, str]:
     parser = argparse.ArgumentParser()
     parser.add_argument("job", type=json.loads)
-    for name in ("--table", "--ranking", "--model", "--output", "--log"):
+    for name in ("--table", "--ranking", "--output", "--log"):
         parser.add_argument(name, type=Path, nargs="*", default=[])
     given = parser.parse_args()
-    inputs = {"table": given.table, "ranking": given.ranking, "model": given.model}
+    inputs = {"table": given.table, "ranking": given.ranking}
     return given.job, inputs, given.output, given.log[0]
 
 

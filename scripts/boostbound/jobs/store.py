@@ -11,8 +11,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from boostbound.boosting.base_learners import BASE_LEARNERS, FOR_TABLES
-from boostbound.config.blocks import BLOCK_SECONDS, checked_sizes, cut
+from boostbound.boosting.base_learners import BASE_LEARNERS
+from boostbound.config.blocks import BLOCK_SECONDS, checked_sizes, cut, model_seconds
 from boostbound.config.datasets import Dataset
 from boostbound.config.experiments import Experiment, Learner, Series
 from boostbound.config.grids import ALL_ROWS
@@ -20,14 +20,22 @@ from boostbound.config.settings import Settings
 from boostbound.config.views import MEASURES
 from boostbound.errors import UserError
 from boostbound.files import digest
-from boostbound.jobs.inventory import Inventory, TableFacts
-from boostbound.jobs.receipts import is_damaged
+from boostbound.jobs.inventory import Inventory, TableShape
+from boostbound.jobs.receipts import is_damaged, preparation_code
+from boostbound.learners.registry import ADABOOST, entry_of
 from boostbound.provenance import SCRIPTS, fingerprint
 
 _BASE_MB = 700
 _SHARED = 14  # the start of a key, which is the same whatever the code and the measures
 _THREADS = 4  # for a job so long that other cores would be left waiting
-_REGISTRY = "boostbound.boosting.base_learners"
+_REGISTRIES: tuple[str, ...] = "boostbound.learners.registry", "boostbound.boosting.base_learners"
+_PATHS = {  # of each costly rule's results
+    "prepare": "tables/{key}.npz",
+    "rank": "rankings/{key}.json",
+    "fit_model": "models/{key}.json",
+    "fit_folds": "folds/{key}.json",
+    "train": "fits/{key}.parquet",
+}
 
 
 @dataclass(frozen=True)
@@ -96,19 +104,20 @@ class Store:
         self.table, self.ranking = cache(self._table), cache(self._ranking)
         self._series = cache(self._cut_series)
         self._known: dict[str, Stored] = {}
-        self.TABLE = f"{settings.results}/store/tables/{{key}}.npz"
-        self.RANKING = f"{settings.results}/store/rankings/{{key}}.json"
-        self.MODEL = f"{settings.results}/store/models/{{key}}.json"
-        self.BLOCK = f"{settings.results}/store/fits/{{key}}.parquet"
-        self._stored_fits = {path.name[:_SHARED] for path in Path(self.BLOCK).parent.glob("*")}
+        self.paths = {rule: f"{settings.results}/store/{path}" for rule, path in _PATHS.items()}
+        fits = Path(self.paths["train"]).parent.glob("*")
+        self._stored_fits = {path.name[:_SHARED] for path in fits}
 
     def is_available(self, dataset: str) -> bool:
-        return bool(self.settings.datasets[dataset].generator or self.inventory.table(dataset))
+        try:
+            return bool(self.settings.datasets[dataset].generator or self.inventory.table(dataset))
+        except UserError as error:
+            raise UserError(f"datasets.{dataset}: {error}") from None
 
-    def facts(self, dataset: str) -> TableFacts:
-        facts = self.inventory.table(dataset)
-        assert facts, "only available tables are planned"
-        return facts
+    def shape(self, dataset: str) -> TableShape:
+        shape = self.inventory.table(dataset)
+        assert shape, "only available tables are planned"
+        return shape
 
     def series(self, name: str) -> list[StoredSeries]:
         """An experiment's series, without those whose data is missing."""
@@ -119,7 +128,7 @@ class Store:
         return found
 
     def drawing(self, dataset: Dataset, d: Sequence[int] | None) -> tuple[Any, dict[str, Any]]:
-        """The shape of a generator of the user's own, and what that adds to its recipe."""
+        """The shape of a generator of the user's own, and what that adds to its settings."""
         try:
             shape = self.inventory.generator(dataset, d[-1] if d else None)
         except UserError as error:
@@ -142,27 +151,22 @@ class Store:
             with suppress(UserError):
                 if not dataset.generator and self.is_available(name):
                     yield from (self.table(name), self.ranking(name))
-                    if self.settings.summary and name == self.settings.subject:
-                        yield self.subject_model()
-        yield from [each for each in self._known.values() if each.pattern == self.MODEL]
+                    if self.settings.model and name == self.settings.model.dataset:
+                        yield from map(self.model, ("fit_model", "fit_folds"))
 
-    def model(self, experiment: Experiment, series: Series) -> Stored:
-        """That of the series' learner, on all the training rows."""
-        facts, name = self.facts(series.dataset), series.learner.estimator
-        settings: dict[str, Any] = {"recipe": self.settings.recipe(experiment, series)}
-        settings["delta"] = self.settings.delta if name == "scorecard" else None
-        settings["learner_code"], modules = self._learner_code(series.learner)
-        settings["plugins"] = self.inventory.plugin_digests(series.learner.estimator)
-        unused = (_REGISTRY,) * bool(series.learner.entry or name in FOR_TABLES)
-        code, size = self._code("fit_model", modules, unused), _model_size(facts)
-        inputs = {"table": self.table(series.dataset).path}
-        model = Stored(self.MODEL, series.dataset, settings, code, *size, inputs, threads=_THREADS)
-        return self._planned(model)
-
-    def subject_model(self) -> Stored:
-        assert self.settings.summary
-        experiment = self.settings.experiments[self.settings.summary.rows]
-        return self.model(experiment, experiment.series[0])
+    def model(self, rule: str) -> Stored:
+        """The fit of the table's model, or with the rule fit_folds the fits behind its advice."""
+        model = self.settings.table_model
+        try:
+            own, modules, unused = self._learner_code(model.learner)
+        except UserError as error:
+            raise UserError(f"model.learner: {error}") from None
+        settings, code = self.settings.model_fitting() | own, self._code(rule, modules, unused)
+        cells, fits = self.shape(model.dataset).cells, 1 if rule == "fit_model" else 5
+        size = 10 + fits * model_seconds(cells), cells * 100e-6
+        inputs = {"table": self.table(model.dataset).path}
+        stored = Stored(self.paths[rule], model.dataset, settings, code, *size, inputs)
+        return self._planned(replace(stored, threads=_THREADS if size[0] > BLOCK_SECONDS else 1))
 
     def _planned(self, result: Stored) -> Stored:
         if self._main and is_damaged(Path(result.path)):
@@ -170,94 +174,91 @@ class Store:
         return self._known.setdefault(result.key, result)
 
     def _table(self, dataset: str) -> Stored:
-        facts = self.facts(dataset)
-        settings = self.settings.preparation(dataset, facts.sha256, facts.test_sha256)
-        size = 5 + facts.cells * 1e-6, facts.cells * 70e-6
-        code = self._code("prepare", (), (_REGISTRY,))
-        return self._planned(Stored(self.TABLE, dataset, settings, code, *size, {}, facts.paths))
+        table = self.shape(dataset)
+        settings = self.settings.preparation(dataset, table.sha256, table.test_sha256)
+        size = 5 + table.cells * 1e-6, table.cells * 70e-6
+        code = self._code(*preparation_code(settings))
+        stored = Stored(self.paths["prepare"], dataset, settings, code, *size, {}, table.paths)
+        return self._planned(stored)
 
     def _ranking(self, dataset: str) -> Stored:
-        facts, forest = self.facts(dataset), self.settings.ranking
+        table, forest = self.shape(dataset), self.settings.ranking
         settings = forest.model_dump() | {"seed": self.settings.seed}
-        size = 5 + forest.trees * facts.train_rows * facts.features**0.5 * 2e-7, facts.cells * 16e-6
-        code, inputs = self._code("rank", (), (_REGISTRY,)), {"table": self.table(dataset).path}
+        size = 5 + forest.trees * table.train_rows * table.features**0.5 * 2e-7, table.cells * 16e-6
+        code, inputs = self._code("rank", (), _REGISTRIES), {"table": self.table(dataset).path}
         threads = _THREADS if size[0] > BLOCK_SECONDS else 1
-        ranking = Stored(self.RANKING, dataset, settings, code, *size, inputs, threads=threads)
+        ranking = Stored(
+            self.paths["rank"], dataset, settings, code, *size, inputs, threads=threads
+        )
         return self._planned(ranking)
 
     def _cut_series(self, name: str, number: int) -> StoredSeries:
         experiment = self.settings.experiments[name]
         series = experiment.series[number]
         dataset = self.settings.dataset_of(series)
-        facts = None if dataset.generator else self.facts(series.dataset)
-        if facts and self.settings.summary and name in self.settings.summary.roles.values():
-            series = _within(series, facts)
+        table = None if dataset.generator else self.shape(series.dataset)
+        if table and experiment.within_table:
+            series = _within(series, table)
         try:
-            shape, drawn = (facts, {}) if facts else self.drawing(dataset, series.d)
+            shape, drawn = (table, {}) if table else self.drawing(dataset, series.d)
             d, test_size = checked_sizes(experiment, series, dataset, shape)
         except UserError as error:
             raise UserError(f"experiments.{name}.{error}") from None
-        if facts and series.m[-1] == ALL_ROWS:
-            series = series._replace(m=sorted({*series.m[:-1], facts.train_rows}))
+        if table and series.m[-1] == ALL_ROWS:
+            series = series._replace(m=sorted({*series.m[:-1], table.train_rows}))
         shared = self.settings.fitting(experiment, series)
         shared["test_size"] = test_size
-        shared["recipe"] = shared["recipe"] and shared["recipe"] | drawn
+        if dataset.generator:
+            shared["generator"] |= drawn
         try:
-            shared["learner_code"], _ = self._learner_code(series.learner)
+            shared |= self._learner_code(series.learner)[0]
         except UserError as error:
             raise UserError(f"experiments.{name}.learner: {error}") from None
-        own = map(self.inventory.plugin_digests, (series.learner.estimator, dataset.generator))
-        shared["plugins"] = dict(item for each in own for item in each.items())
-        inputs = {"table": self.table(series.dataset).path} if facts else {}
-        if facts and series.d:
+        shared["plugins"] = shared["plugins"] | self.inventory.plugin_digests(dataset.generator)
+        inputs = {"table": self.table(series.dataset).path} if table else {}
+        if table and series.d:
             inputs["ranking"] = self.ranking(series.dataset).path
-        if facts and _is_whole(experiment, series, facts, test_size):
-            shared["whole"] = True
-        elif series.learner.estimator == "auto":
-            inputs["model"] = self.model(experiment, series).path
 
         blocks, code = [], self._training_code(series, experiment.measures)
         for grid, seconds in cut(experiment, series, d):
             rows = grid["m"][-1] + (test_size or grid["m"][-1])
-            megabytes = max(facts.cells if facts else 0, rows * grid["d"][-1]) * 40e-6
-            if facts and "whole" in shared:
-                each, megabytes = _model_size(facts)
-                seconds = each * len(range(*grid["repeats"]))
-            block = Stored(
-                self.BLOCK, series.dataset, shared | grid, code, seconds, megabytes, inputs
-            )
-            entry = series.learner.entry
-            if entry and grid["m"][0] >= entry.threaded_from and seconds > BLOCK_SECONDS:
+            megabytes = max(table.cells if table else 0, rows * grid["d"][-1]) * 40e-6
+            size = seconds, megabytes
+            block = Stored(self.paths["train"], series.dataset, shared | grid, code, *size, inputs)
+            base = series.learner.base
+            if base and grid["m"][0] >= base.threaded_from and seconds > BLOCK_SECONDS:
                 block = replace(block, threads=_THREADS)
             blocks.append(self._serving(block, series))
         return StoredSeries(_labels(experiment, series, d), blocks)
 
-    def _learner_code(self, learner: Learner) -> tuple[Any, tuple[str, ...]]:
-        """What stands for the learner in a key, and the modules that it loads by name."""
-        source = self.inventory.check_learner(learner)
-        if learner.entry:
-            entry = learner.entry._asdict() | {"seconds": None, "threaded_from": None}
-            return entry, (learner.entry.module,)
-        kin = (
-            ()
-            if learner.estimator in FOR_TABLES
-            else {each.module for each in BASE_LEARNERS.values()}
-        )
-        return source, tuple(sorted(kin))
+    def _learner_code(
+        self, learner: Learner
+    ) -> tuple[dict[str, Any], tuple[str, ...], tuple[str, ...]]:
+        """What stands for the learner in a key, the modules loaded by name, and those left out.
+
+        A key has the learner's own entry in place of a registry, so a new entry retrains nothing.
+        """
+        source: Any = self.inventory.check_learner(learner)
+        entry = entry_of(learner.estimator)
+        modules, unused = [entry.path.partition(":")[0]], _REGISTRIES
+        if learner.base:
+            source = learner.base._asdict() | {"seconds": None, "threaded_from": None}
+            modules.append(learner.base.module)
+        elif entry == ADABOOST:  # any compiled base learner may turn out to cover its classifier
+            modules += sorted({each.module for each in BASE_LEARNERS.values()})
+            unused = _REGISTRIES[:1]
+        plugins = self.inventory.plugin_digests(learner.estimator)
+        return {"learner_code": [entry.path, source], "plugins": plugins}, tuple(modules), unused
 
     def _training_code(self, series: Series, measures: Sequence[str]) -> dict[str, Any]:
-        learner, dataset = series.learner, self.settings.datasets[series.dataset]
-        unused = {
-            _REGISTRY: bool(learner.entry),  # as that entry is in the block's settings
+        dataset = self.settings.datasets[series.dataset]
+        _, modules, unused = self._learner_code(series.learner)
+        is_unused = {
             "boostbound.bounds.rounding": "certificates" not in measures,
             "boostbound.experiments.sampling": dataset.generator,
             "boostbound.experiments.own_generators": dataset.kind != "own",
-            "boostbound.study.whole_model": learner.estimator not in FOR_TABLES,
-            "boostbound.study.refitting": learner.estimator not in FOR_TABLES,
         }
-        return self._code(
-            "train", self._learner_code(learner)[1], tuple(filter(unused.get, unused))
-        )
+        return self._code("train", modules, (*unused, *filter(is_unused.get, is_unused)))
 
     def _serving(self, block: Stored, series: Series) -> Stored:
         """The block itself, or one in the store that has the same fits with more measures."""
@@ -273,21 +274,7 @@ class Store:
         return self._planned(block)
 
 
-def _model_size(table: TableFacts) -> tuple[float, float]:
-    """The rough seconds and megabytes of one model of all its training rows."""
-    return 10 + table.cells * 2e-5, table.cells * 60e-6
-
-
-def _is_whole(
-    experiment: Experiment, series: Series, table: TableFacts, test_size: int | None
-) -> bool:
-    """Whether each fit is the table's own model, made afresh for the sake of its certificates."""
-    uses_all = list(series.m) == [table.train_rows] and test_size == table.test_rows
-    is_certified = experiment.measures == ["certificates"]
-    return series.learner.estimator in FOR_TABLES and is_certified and uses_all and not series.d
-
-
-def _within(series: Series, table: TableFacts) -> Series:
+def _within(series: Series, table: TableShape) -> Series:
     """A study's grids were made for its table as it then was, so they end where the table does."""
     d = series.d and sorted({min(each, table.features + 1) for each in series.d})
     if series.m[-1] <= table.train_rows and d == (series.d and list(series.d)):

@@ -1,6 +1,6 @@
 """Turns scores into probabilities, from training rows whose scores came without seeing them."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -19,16 +19,17 @@ class Calibration(NamedTuple):
     more classes there is one factor on the scores.
     """
 
-    weights: list[float]
+    factors: Any  # a list of four, or of one
 
     @classmethod
-    def fit(cls, scores: Floats, labels: Array, weights: Floats) -> Self:
-        weights, unit = weights / weights.mean(), float(np.sqrt(np.mean(scores**2))) or 1.0
+    def fit(cls, scores: Floats, labels: Array, weights: Floats | None = None) -> Self:
+        weights = np.ones(len(labels)) if weights is None else weights
+        weights, size = weights / weights.mean(), float(np.sqrt(np.mean(scores**2))) or 1.0
         classes = 2 if scores.ndim == 1 else scores.shape[1]
         # One imagined row of another class keeps a perfect score from claiming certainty.
         doubt = 1 / (np.bincount(labels, minlength=classes)[labels, None] + 2)
         targets = np.where(np.eye(classes, dtype=bool)[labels], 1 - doubt, doubt / (classes - 1))
-        terms = _terms(scores / unit)
+        terms = _terms(scores / size)
 
         def loss(factors: Floats) -> tuple[float, Floats]:
             logs = log_softmax(terms @ factors, axis=1)
@@ -42,13 +43,13 @@ class Calibration(NamedTuple):
         lowest = [_LEAST_SLOPE, _LEAST_SLOPE, 0, 0][: terms.shape[2]]
         limits = [(low, None) for low in lowest]
         found = minimize(loss, np.ones(len(lowest)), jac=True, bounds=limits).x
-        found[:2] /= unit
+        found[:2] /= size
         return cls(found.tolist())
 
     def probabilities(self, scores: Floats) -> Floats:
         if scores.ndim == 2:
-            return softmax(scores * self.weights[0], axis=1)
-        below, above, drop, rise = self.weights
+            return softmax(scores * self.factors[0], axis=1)
+        below, above, drop, rise = self.factors
         odds = np.where(scores > 0, above * scores + rise, below * scores - drop)
         return np.column_stack([expit(-odds), expit(odds)])
 
@@ -62,7 +63,7 @@ def _terms(scores: Floats) -> Floats:
     return np.stack([np.zeros_like(sides), sides], axis=1)
 
 
-def reliability(probabilities: Floats, labels: Array) -> dict[str, list[float]]:
+def reliability(probabilities: Floats, labels: Array) -> dict[str, Any]:
     """Rows in bins of equal size by the probability said, beside how often that came true.
 
     It is that of the positive class, or with more classes that of the likeliest.

@@ -1,1 +1,1 @@
-"""The values that all other packages share: a vote, its base class and its evidence."""
+"""What theory may know of a fitted model: its vote, its base class and the evidence."""

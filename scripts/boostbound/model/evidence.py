@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 MARGIN_GRID = tuple(2 ** (-step / 4) for step in range(32))  # from 1 down to 0.005
 
@@ -19,6 +19,17 @@ class Missing:
 
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(name) if name.startswith("_") else DoesNotApply(self.reason)
+
+
+class Upstream(NamedTuple):
+    """What a fitted model cannot show, and the certificates must account for."""
+
+    features_offered: int = 0  # before any selection on the training rows
+    learnt: Mapping[str, int] | None = None  # see `tables.encoding.learnt_parts`
+    dependence: str = ""  # why the training rows are no independent sample
+    vc_dimension: int | None = None  # of a base class that the learner cannot describe
+    negates: bool = False  # whether a voter could have got a negative weight
+    classes: int = 2
 
 
 @dataclass(frozen=True)

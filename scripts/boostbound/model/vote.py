@@ -1,4 +1,4 @@
-"""A fitted model, as far as measuring it goes."""
+"""AdaBoost's weighted vote, as far as the certificates need to know it."""
 
 from typing import Any, NamedTuple, Protocol
 
@@ -22,10 +22,7 @@ class Stump(NamedTuple):
 class Vote(Protocol):
     @property
     def steps(self) -> Floats:
-        """Each voter's weight. Empty for a model that is no weighted vote of classifiers."""
-
-    def margins(self, X: Any, labels: Array) -> Floats:
-        """By how much each row's class, given by its number, leads all others, from -1 to 1."""
+        """Each voter's weight."""
 
     def base_class(self, features: int) -> BaseClass | Missing: ...
 

@@ -11,12 +11,13 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from boostbound.boosting.estimator import AdaBoostClassifier, vote_of
 from boostbound.bounds.certificates import best_rounding, certificates
 from boostbound.bounds.conditions import log_inverse
-from boostbound.bounds.measuring import Sample, Upstream, measure
+from boostbound.bounds.measuring import measure
 from boostbound.bounds.rounding import RoundedVote
-from boostbound.model.evidence import Evidence, Missing
+from boostbound.model.evidence import Evidence, Missing, Upstream
 from boostbound.model.vote import Array
 from boostbound.promise.measures import promises
-from boostbound.promise.overlap import is_the_sample, shared_rows
+from boostbound.promise.overlap import shared_rows, was_fitted_on
+from boostbound.splits.rows import Rows
 
 _ADABOOST = AdaBoostClassifier, ensemble.AdaBoostClassifier
 _NO_TEST_ROWS = Missing("there are no held-out rows")
@@ -54,13 +55,13 @@ def certify(
         return _held_out_promises(model, X, y, X_test, y_test, delta)
     if X is None:
         raise ValueError("Give the training rows, the test rows or both.")
-    training = _sample(model, X, y)
-    held_out: Sample | Missing = _NO_TEST_ROWS
+    training = _labelled_rows(model, X, y)
+    held_out: Rows | Missing = _NO_TEST_ROWS
     if X_test is not None:
-        held_out = test = _sample(model, X_test, y_test)
-        shared = shared_rows(*training[:2], *test[:2])
-        is_copy = shared == len(test.X) or is_the_sample(model, training) is False
-        if is_copy and is_the_sample(model, test) is not False:
+        held_out = test = _labelled_rows(model, X_test, y_test)
+        shared = shared_rows(training.X, training.labels, test.X, test.labels)
+        is_copy = shared == len(test.X) or was_fitted_on(model, training) is False
+        if is_copy and was_fitted_on(model, test) is not False:
             raise ValueError("X_test may be the training sample, so it is not held out.")
         if shared:
             held_out = Missing(f"{shared:,} test rows are training rows too, beyond chance")
@@ -80,7 +81,7 @@ def _held_out_promises(
     predicted, y_test = column_or_1d(model.predict(X_test)), column_or_1d(y_test)
     classes = np.asarray(model.classes_)
     labels = _class_numbers(classes, y_test, len(predicted))
-    if isinstance(model, _ADABOOST) and is_the_sample(model, _sample(model, X_test, y_test)):
+    if isinstance(model, _ADABOOST) and was_fitted_on(model, _labelled_rows(model, X_test, y_test)):
         raise ValueError("X_test is the training sample, so it is not held out.")
     if X is not None and (shared := shared_rows(X, column_or_1d(y), X_test, y_test)):
         raise ValueError(f"{shared:,} test rows are training rows too, so they are not held out.")
@@ -112,7 +113,7 @@ def rounded_model(
     seed: int = 0,
 ) -> RoundedModel:
     """The model that `certify`, given the same arguments, certifies in its `occam` row."""
-    training = _sample(model, X, y)
+    training = _labelled_rows(model, X, y)
     fit, rounded = _measure(model, training, _NO_TEST_ROWS, features_before_selection, None, seed)
     place = best_rounding(fit, delta)[1]
     return RoundedModel(rounded[place], model)
@@ -123,13 +124,13 @@ def _checked_rows(model: Any, X: Any) -> Array:
     return X if isinstance(X, np.ndarray) else X.toarray()
 
 
-def _sample(model: Any, X: Any, y: Any) -> Sample:
+def _labelled_rows(model: Any, X: Any, y: Any) -> Rows:
     if not isinstance(model, _ADABOOST):
         name = type(model).__name__
         raise TypeError(f"A {name} is no AdaBoostClassifier, so it needs X_test and y_test.")
     check_is_fitted(model, "classes_")
     X = _checked_rows(model, X)
-    return Sample(X, _class_numbers(model.classes_, column_or_1d(y), len(X)))
+    return Rows(X, _class_numbers(model.classes_, column_or_1d(y), len(X)))
 
 
 def _class_numbers(classes: Array, y: Array, rows: int) -> Array:
@@ -142,8 +143,8 @@ def _class_numbers(classes: Array, y: Array, rows: int) -> Array:
 
 def _measure(
     model: Any,
-    training: Sample,
-    held_out: Sample | Missing,
+    training: Rows,
+    held_out: Rows | Missing,
     offered: int | None,
     vc_dimension: int | None,
     seed: int,
@@ -153,7 +154,7 @@ def _measure(
         raise ValueError(f"features_before_selection is {offered}, but X has {features}.")
     if vc_dimension is not None and vc_dimension < 1:
         raise ValueError(f"vc_dimension must be at least 1; got {vc_dimension}.")
-    if is_the_sample(model, training) is False:
+    if was_fitted_on(model, training) is False:
         raise ValueError(
             "X and y are not the rows that the model was fitted on, so nothing is certified. Give "
             "exactly those, in any order."
@@ -161,4 +162,8 @@ def _measure(
     negates = not getattr(model, "early_stop", True) or bool((vote.steps < 0).any())
     classes = len(model.classes_)
     upstream = Upstream(offered or features, None, "", vc_dimension, negates, classes)
-    return measure(vote, training, held_out, upstream, seed)
+    X, labels = training.X, training.labels
+    tested = (
+        held_out if isinstance(held_out, Missing) else vote.margins(held_out.X, held_out.labels)
+    )
+    return measure(vote, X, labels, vote.margins(X, labels), tested, upstream, seed)

@@ -7,21 +7,23 @@ import numpy as np
 import pandas as pd
 from scipy.stats import betabinom
 
+from boostbound.boosting.stored import reading_model
 from boostbound.bounds.held_out import HeldOutRows
 from boostbound.errors import UserError
-from boostbound.groups import groups_like
 from boostbound.groups.clocks import clock_like
-from boostbound.groups.comparing import firsts
+from boostbound.groups.comparing import Cause, firsts
 from boostbound.groups.periods import periods_like
+from boostbound.groups.search import groups_like
 from boostbound.model.vote import Array, Flags
+from boostbound.promise.description import ErrorByPeriod, ModelDescription
 from boostbound.promise.model import Model, as_source
 from boostbound.promise.scope import scope_of
 from boostbound.promise.shift import shifts
-from boostbound.promise.wording import cell_notices, rounded_down, rounded_up
+from boostbound.promise.wording import cell_notices, confidence, rounded_down, rounded_up
 from boostbound.tables.new_rows import Labelled, read_labelled
 
 _NAMED = 5
-_INFERRED = {"runs", "clumps", "near-copies"}  # where we, and not the rows, set a group's size
+_INFERRED = {"runs", "neighbours", "near-copies"}  # where we, and not the rows, set a group's size
 
 
 class Check(NamedTuple):
@@ -41,36 +43,34 @@ class _Claim(NamedTuple):
 
 def check(model: Model, rows: Any, **options: Any) -> Check:
     """A promise is contradicted if the new rows show, with confidence, that it is false."""
-    facts, table = model.facts, model.facts["table"]
-    if model.promise is None:
+    described, promise = model.description, model.promise
+    if promise is None:
         raise UserError(f"This model has no promise to check. {model.reason}")
     new, causes = _read(model, rows, options)
-    values = [new.columns[entry["name"]].values for entry in table["encoder"]]
-    wrong = model.class_numbers(model.scorer.scores(new.X, values)) != new.codes
-    held_out, counted, left_out = _counted_rows(model, new, causes, values)
+    wrong = model.class_numbers(model.scorer.scores(new)) != new.codes
+    held_out, counted, left_out = _counted_rows(described, new, causes)
 
-    claims = [
-        _Claim(f"at most {rounded_up(model.promise)}", model.promise, counted, "errs on", "rows")
-    ]
-    if recall := facts["recall"]:
-        positives = counted & (new.codes == 1)
+    words = f"an error of at most {rounded_up(promise)}"
+    claims = [_Claim(words, promise, counted, "was wrong on", "rows")]
+    if recall := described.request.recall:
         words = f"a recall of at least {rounded_down(recall)}"
-        claims.append(_Claim(words, 1 - recall, positives, "misses", "positives"))
-    delta, periods = facts["delta"] / len(claims), _periods(facts, new)
-    verdicts = [
-        _judge(claim, wrong, held_out, delta)
-        if periods is None
-        else _judge_periods(claim, wrong, held_out, delta, periods, facts["periods"])
-        for claim in claims
-    ]
+        claims.append(_Claim(words, 1 - recall, counted & (new.codes == 1), "missed", "positives"))
+    delta, periods = described.request.delta / len(claims), described.periods
+    if periods and periods.rank:  # the promise is for one coming period
+        clock = clock_like(periods.clock, new.columns, len(new.codes))
+        ids = periods_like(clock, periods.length).ids
+        verdicts = [_judge_periods(each, wrong, held_out, delta, ids, periods) for each in claims]
+    else:
+        verdicts = [_judge(claim, wrong, held_out, delta) for claim in claims]
     lines = [
-        f"The promise of {claim.promise} is {'CONTRADICTED' if is_false else 'not contradicted'}: "
+        f"The promise of {claim.promise} is {'CONTRADICTED' if is_false else 'not contradicted'}. "
         f"{evidence}."
         for claim, (is_false, evidence) in zip(claims, verdicts, strict=True)
     ]
 
-    independent = min(len(np.unique(np.asarray(held_out.groups))), table["train_units"])
-    moved = shifts(facts["profile"], new.columns, independent)
+    independent = min(len(np.unique(np.asarray(held_out.groups))), described.table.train_groups)
+    with reading_model():  # only `check` reads the profile
+        moved = shifts(described.profile, new.columns, independent)
     named = [f"{name!r} ({share:.0%} of rows)" for name, share in list(moved.items())[:_NAMED]]
     lines.append(
         f"The columns that have shifted most: {', '.join(named)}."
@@ -83,39 +83,37 @@ def check(model: Model, rows: Any, **options: Any) -> Check:
     return Check(contradicted, lines + cell_notices(new.unreadable, new.unseen))
 
 
-def _read(model: Model, rows: Any, options: Mapping[str, Any]) -> tuple[Labelled, list[Any]]:
+def _read(model: Model, rows: Any, options: Mapping[str, Any]) -> tuple[Labelled, list[Cause]]:
     """The new rows, and what ties them together."""
-    facts, table = model.facts, model.facts["table"]
-    reading, causes, recipes = model.reading(options), table["causes"], facts["unit_columns"]
+    described, reading = model.description, model.reading(options)
+    table, causes, rules = described.table, described.table.causes, described.group_columns
     if reading.group:
-        others = [cause for cause in causes if cause["kind"] != "subject"]
-        causes = [{"kind": "subject", "column": reading.group, "cut": [0, 0]}, *others]
-        recipes = [*recipes, {"name": reading.group, "kind": "identifier", "code": True}]
-    new = read_labelled(as_source(rows), reading, table["encoder"], facts["label_rule"], recipes)
+        causes = [Cause("column", reading.group), *(c for c in causes if c.kind != "column")]
+        rules = [*rules, {"name": reading.group, "kind": "identifier", "code": True}]
+    new = read_labelled(as_source(rows), reading, table.encoder, described.label_rule, rules)
     if not len(new.codes):
         raise UserError(f"No row has a value for {reading.label!r}.")
     return new, causes
 
 
 def _counted_rows(
-    model: Model, new: Labelled, causes: list[Any], values: list[Any]
+    model: ModelDescription, new: Labelled, causes: list[Cause]
 ) -> tuple[HeldOutRows, Flags, dict[str, int]]:
     """The rows that the promise is about, and how many are left out for each reason."""
-    table, columns = model.facts["table"], list(new.columns.values())
-    groups, copied = groups_like(causes, columns, new.codes, bool(table["copied_rows"]))
-    largest = table["largest_group"]
+    columns, largest = list(new.columns.values()), model.table.largest_group
+    groups, copied = groups_like(causes, columns, new.codes, bool(model.table.copied_rows))
     if largest is None:  # a model of format 1, whose promise is for one row of each group
         shuffled = np.random.default_rng(0).permutation(len(groups))
         copied = ~np.isin(np.arange(len(groups)), shuffled[firsts(groups[shuffled])])
     sizes = np.bincount(groups, ~copied).astype(int)[groups]
-    # A table without groups set no limit on those that --group now names.
-    if largest in (None, 1) or _INFERRED & {cause["kind"] for cause in causes}:
+    # A table without groups set no limit on the size of those that the user names now.
+    if largest in (None, 1) or _INFERRED & {cause.kind for cause in causes}:
         largest = int(sizes.max())
 
     too_large = f"in groups of more than {largest:,} rows, which the promise does not cover"
     reasons = {
         "that repeat another row": copied,
-        "with a value that the promise does not cover": ~scope_of(model.facts, values).covered,
+        "with a value that the promise does not cover": ~scope_of(model, new).covered,
         too_large: sizes > largest,
     }
     counted, left_out = np.ones(len(groups), bool), {}
@@ -130,14 +128,6 @@ def _counted_rows(
     return HeldOutRows(groups, int(sizes[counted].max())), counted, left_out
 
 
-def _periods(facts: Mapping[str, Any], new: Labelled) -> Array | None:
-    """Each new row's, if the promise is for a coming period. Rows without a time are one."""
-    if not (facts["periods"] and facts["periods"]["rank"]):
-        return None
-    clock = clock_like(facts["periods"]["clock"], new.columns, len(new.codes))
-    return periods_like(clock, facts["periods"]["length"]).ids
-
-
 def _least_share(wrong: Flags, among: Flags, held_out: HeldOutRows, delta: float) -> float:
     return 1 - held_out.upper_limit(~wrong, among, delta)
 
@@ -145,9 +135,9 @@ def _least_share(wrong: Flags, among: Flags, held_out: HeldOutRows, delta: float
 def _counts(claim: _Claim, wrong: Flags) -> str:
     count, mistakes = int(claim.among.sum()), int(wrong[claim.among].sum())
     if not count:
-        return f"there are no {claim.noun}"
+        return f"There are no {claim.noun}"
     return (
-        f"the model {claim.mistake} {mistakes:,} of {count:,} {claim.noun} ({mistakes / count:.1%})"
+        f"The model {claim.mistake} {mistakes:,} of {count:,} {claim.noun} ({mistakes / count:.1%})"
     )
 
 
@@ -155,8 +145,9 @@ def _judge(claim: _Claim, wrong: Flags, held_out: HeldOutRows, delta: float) -> 
     least = _least_share(wrong, claim.among, held_out, delta)
     evidence = _counts(claim, wrong)
     if claim.among.any():
-        confidence = f"{100 * (1 - delta):g}% confidence"
-        evidence += f", so with {confidence} it {claim.mistake} at least {rounded_down(least)}"
+        evidence += (
+            f", so the true share is at least {rounded_down(least)}, with {confidence(delta)}"
+        )
     return least > claim.limit, evidence
 
 
@@ -166,7 +157,7 @@ def _judge_periods(
     held_out: HeldOutRows,
     delta: float,
     periods: Array,
-    promised: Mapping[str, Any],
+    promised: ErrorByPeriod,
 ) -> tuple[bool, str]:
     """Now and then a period is bound to exceed the promise. The question is how many do."""
     groups, exceeds = np.asarray(held_out.groups), []
@@ -175,7 +166,7 @@ def _judge_periods(
             least = _least_share(wrong[rows], among, held_out._replace(groups=groups[rows]), delta)
             exceeds.append(least > claim.limit)
     # The promise is itself the error of a random period, which widens the binomial law.
-    rank, tested = promised["rank"], len(promised["errors"])
+    rank, tested = promised.rank or 0, len(promised.errors)
     chance = betabinom.sf(sum(exceeds) - 1, len(exceeds), rank, tested + 1 - rank)
-    worse = f"is clearly worse than promised in {sum(exceeds):,} of {len(exceeds):,} periods"
+    worse = f"was clearly worse than promised in {sum(exceeds):,} of {len(exceeds):,} periods"
     return bool(chance <= delta), f"{_counts(claim, wrong)}, and {worse}"

@@ -1,4 +1,4 @@
-"""From a table to a model with a promise, without the workflow."""
+"""The one path from a table to a model with a promise."""
 
 import hashlib
 import os
@@ -11,17 +11,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boostbound.boosting.base_learners import complete_learner, usual_rounds
-from boostbound.errors import UserError
-from boostbound.promise.assessing import Aims, assess, check_recall
+from boostbound.errors import UserError, option
+from boostbound.groups.search import find_groups
+from boostbound.learners.base import LearnerSettings, make_learner
+from boostbound.learners.registry import DEFAULT_LEARNER, learner_settings
+from boostbound.learners.training import train
+from boostbound.promise.defaults import DELTA, SEED, check_share, usual_test_share
+from boostbound.promise.description import Request
 from boostbound.promise.model import Model, as_source
 from boostbound.promise.notices import model_notices
-from boostbound.promise.preparation import examine
-from boostbound.promise.training import Recipe, train
-from boostbound.splits.dividing import Divided
+from boostbound.promise.promising import check_recall, make_promise
+from boostbound.splits.dividing import divide
 from boostbound.tables.formats.source import content_digest
 from boostbound.tables.options import Reading
-from boostbound.tables.table import Table
+from boostbound.tables.table import Table, read_table
 
 
 def fit(
@@ -35,10 +38,10 @@ def fit(
     time: Any = None,
     independent: bool = False,
     test: Any = None,
-    learner: str | Mapping[str, Any] = "auto",
+    learner: str | Mapping[str, Any] = DEFAULT_LEARNER,
     recall: float | None = None,
-    delta: float = 0.05,
-    seed: int = 42,
+    delta: float = DELTA,
+    seed: int = SEED,
     header: bool = True,
     sheet: str | None = None,
     encoding: str = "utf-8",
@@ -46,51 +49,55 @@ def fit(
 ) -> Model:
     """A boosted model of `label`, with an error that is promised with probability 1 - delta.
 
-    `table` is a DataFrame or a path. `test` is the share of it to hold out, or a second table.
-    docs/your-data.md has the other options, which are those of `boostbound study`. It warns of
-    the serious ones among the model's `notices`.
-    """
-    share: Any = test if isinstance(test, Real) else None
-    for name, value, lowest in (
-        ("delta", delta, 1e-12),
-        ("recall", recall, 1e-12),
-        ("test", share, 0),
-    ):
-        if value is not None and not (isinstance(value, Real) and lowest <= float(value) < 1):
-            raise UserError(f"{name} must lie between 0 and 1; got {value!r}.")
-    if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**31):
-        raise UserError(f"seed must be a whole number from 0 to {2**31 - 1}; got {seed!r}.")
-    try:
-        learner = complete_learner(learner)
-    except ValueError as error:
-        raise UserError(f"learner: {error}") from None
+    `table` is a DataFrame or a path, and `label` names one of its columns. `test` is the share of
+    the rows to hold out, or a second table. The other options are those of `boostbound study`.
+    The serious ones among the model's `notices` are also given as warnings.
 
+    >>> model = boostbound.fit("patients.csv", label="relapse", group="patient_id")
+    >>> print(model.promise, model.reason)
+    """
+    _check_arguments(table, label, test, recall, delta, seed)
+    source, second = as_source(table), None if isinstance(test, Real | None) else as_source(test)
+    share = float(test) if isinstance(test, Real) else usual_test_share(recall)
     reading = Reading(label, positive, drop, text, group, time, header, sheet, encoding, decimal)
-    second = None if test is None or share is not None else as_source(test)
-    share = float(share) if share is not None else 0.5 if recall else "auto"
-    options = vars(reading) | {"independent": independent, "test": share}
-    prepared = examine(source := as_source(table), options, int(seed), second)
-    hashes = [
-        content_digest(each) if isinstance(each, Path) else _digest(prepared.table)
-        for each in (source, second)
-        if each is not None
-    ]
-    recipe = Recipe(learner, int(seed), usual_rounds(learner["estimator"]))
-    aims = Aims(recipe, float(delta), recall and float(recall), options, *hashes)
-    model = fit_divided(prepared.for_model(), aims, os.cpu_count() or 1)
-    for notice in model_notices(model.facts):
+    settings = LearnerSettings(**learner_settings(learner, int(seed), delta=delta))
+
+    table = read_table(source, reading, second)
+    groups = find_groups(table, reading.group, reading.time, independent, settings.seed)
+    split = divide(table, groups, share, settings.seed)
+    hashes = {"sha256": _digest(source, table), "test_sha256": _digest(second, table)}
+    request = Request(learner=settings, delta=delta, recall=recall, header=header, **hashes)
+    check_recall(split.test, request)  # so as to fail before the fit
+    scorer = train(make_learner(settings, threads=os.cpu_count() or 1), split.training)
+    model = make_promise(scorer, split, request)
+
+    for notice in model_notices(model.description):
         if notice.is_serious:
             warnings.warn(notice.text, stacklevel=2)
     return model
 
 
-def fit_divided(divided: Divided, aims: Aims, threads: int) -> Model:
-    check_recall(divided, aims)  # to fail before the fit
-    return assess(train(divided, aims.recipe, aims.delta, threads), divided, aims)
+def _check_arguments(table: Any, label: Any, test: Any, recall: Any, delta: Any, seed: Any) -> None:
+    if isinstance(table, np.ndarray) or isinstance(
+        label, pd.Series | pd.DataFrame | np.ndarray | list
+    ):
+        raise UserError(
+            "fit takes one table and the name of its label column, not X and y. Put both in a "
+            "DataFrame, as in fit(pd.DataFrame(X).assign(label=y), 'label')."
+        )
+    check_share("delta", delta)
+    check_share("recall", recall)
+    check_share("test", test if isinstance(test, Real) else None, may_be_zero=True)
+    if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**31):
+        raise UserError(
+            f"Give {option('seed')} a whole number from 0 to {2**31 - 1}, not {seed!r}."
+        )
 
 
-def _digest(table: Table) -> str:
-    """A DataFrame has no bytes of its own, so this hashes what was read from it."""
+def _digest(source: Any, table: Table) -> Any:
+    """A DataFrame has no bytes of its own, so what was read from it is hashed."""
+    if source is None or isinstance(source, Path):
+        return source and content_digest(source)
     found = hashlib.sha256(table.labels.codes.tobytes())
     for column in table.used:
         found.update(column.name.encode() + pd.util.hash_array(column.values).tobytes())

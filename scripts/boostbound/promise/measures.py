@@ -10,7 +10,7 @@ import pandas as pd
 
 from boostbound.bounds.binomial import clopper_pearson
 from boostbound.bounds.held_out import HeldOutRows
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 from boostbound.model.vote import Array, Flags, Floats
 
 COLUMNS = ["measure", "estimate", "limit", "side", "confidence"]
@@ -37,16 +37,17 @@ def check_recall_is_possible(
     if held_out.upper_limit(np.zeros_like(positive), positive, delta) <= 1 - recall:
         return
     found, needed = int(positive.sum()), math.ceil(math.log(delta) / math.log(recall))
+    asked = option("recall", recall)
     if held_out.periods is not None:
         raise UserError(
-            f"--recall: too few of the held-out periods and groups have positives to promise "
-            f"{recall:g} in a coming period. Ask for less, or add more periods."
+            f"Too few of the held-out periods have positives to promise {asked} in a coming "
+            "period. Ask for less, or add more periods."
         )
     needed *= held_out.largest
     enough = math.ceil(2 * needed + 3 * math.sqrt(2 * needed * held_out.largest))
     grouped = f" in groups of up to {held_out.largest:,} rows" if held_out.largest > 1 else ""
     raise UserError(
-        f"--recall: to promise {recall:g}{grouped} takes {needed:,} positives among the test rows, "
+        f"To promise {asked}{grouped} takes {needed:,} positives among the test rows, "
         f"and there are {found:,}. With half the rows held out, a table with about "
         f"{enough:,} positives would do."
     )

@@ -8,21 +8,40 @@ _COUNTED_ONCE = (
     "Each group counted once, however many rows it had. Where groups differ in size, the share of "
     "wrong answers among all rows can be higher: fit the model again for a promise about that."
 )
+_CAUSES = {"subject": "column", "clumps": "neighbours"}
 
 
-def from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
+def migrated(content: dict[str, Any]) -> dict[str, Any]:
+    for upgrade in (_from_format_1, _from_format_2)[content["format_version"] - 1 :]:
+        content = upgrade(content)
+    return content
+
+
+def _categories(table: dict[str, Any], fewer_than: float) -> dict[str, list[str]]:
+    texts = [entry for entry in table["encoder"] if "categories" in entry]
+    few = [entry for entry in texts if len(entry["categories"]) < fewer_than]
+    return {entry["name"]: entry["categories"] + entry["others"] for entry in few}
+
+
+def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
     """Its promise was for one row of each group, and it kept no numbers of the training rows."""
-    table = facts["table"]
-    is_grouped = (
-        table["train_units"] + table["test_units"] < table["train_rows"] + table["test_rows"]
-    )
-    added: dict[str, Any] = {"copied_rows": 0, "rows_outside": 0, "largest_group": None}
-    added |= {"leaks": {}, "label_notices": [], "merged": {}}
-    known = {
-        entry["name"]: entry["categories"] + entry["others"]
-        for entry in table["encoder"]
-        if "categories" in entry and len(entry["categories"]) < MOST_CATEGORIES
-    }
-    upgraded = facts | {"table": table | added, "known_values": known, "periods": None}
-    caveats = [_COUNTED_ONCE] if is_grouped and facts["promise"] is not None else []
-    return upgraded | {"reason": " ".join([facts["reason"], *caveats]), "caveats": caveats}
+    table = old["table"] | {"copied_rows": 0, "rows_outside": 0, "largest_group": None}
+    table |= {"leaks": {}, "label_notices": [], "merged": {}}
+    rows, groups = (table[f"train_{each}"] + table[f"test_{each}"] for each in ("rows", "units"))
+    caveats = [_COUNTED_ONCE] if groups < rows and old["promise"] is not None else []
+    new = {"table": table, "known_values": _categories(table, MOST_CATEGORIES), "periods": None}
+    return old | new | {"reason": " ".join([old["reason"], *caveats]), "caveats": caveats}
+
+
+def _from_format_2(old: dict[str, Any]) -> dict[str, Any]:
+    """It had the same content, under other names and in other places."""
+    table, recipe, scorer = old["table"], old["recipe"], old["scorer"]
+    causes = [each | {"kind": _CAUSES.get(each["kind"], each["kind"])} for each in table["causes"]]
+    groups = {f"{side}_groups": table[f"{side}_units"] for side in ("train", "test")}
+    request = {key: old[key] for key in ("delta", "recall", "sha256", "test_sha256")}
+    request |= {"learner": recipe | recipe["learner"], "header": old["reading"]["header"]}
+    if scorer:
+        tried = old["choice"]["tried"] if old["choice"] else None
+        scorer |= {"tried": tried, "known": _categories(table, float("inf"))}
+    new = {"request": request, "group_columns": old["unit_columns"]}
+    return old | new | {"table": table | groups | {"causes": causes}}

@@ -3,8 +3,8 @@
 import json
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,90 +13,89 @@ import pandas as pd
 
 from boostbound import __version__
 from boostbound.boosting.tally import winners
-from boostbound.bounds.rounding import RoundedVote
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 from boostbound.files import written_whole
+from boostbound.learners.base import Scorer
 from boostbound.learners.calibration import Calibration
 from boostbound.model.vote import Array, Flags, Floats
+from boostbound.promise.description import ModelDescription, PeriodError
 from boostbound.promise.notices import model_notices
-from boostbound.promise.scope import Oddities, scope_of
-from boostbound.promise.scorers import Points, Scorer
-from boostbound.promise.wording import promise_sentence
+from boostbound.promise.scope import NewRowTally, scope_of
 from boostbound.tables.label_types import class_from_data
 from boostbound.tables.new_rows import Batch, read_rows
 from boostbound.tables.options import Reading
 
-FORMAT_VERSION = 2
-_OPENING = b'{"format":"boostbound model",'
+FORMAT, FORMAT_VERSION = "boostbound model", 3
+_OPENING = f'{{"format":"{FORMAT}",'.encode()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Takes a DataFrame or a path with the table's columns, and any options for reading it."""
+    """Its methods take a DataFrame or a path with the table's columns, and options to read it."""
 
-    facts: dict[str, Any]  # plain data
+    description: ModelDescription
     scorer: Scorer
-    rounded: RoundedVote | None = None  # the model of the `occam` certificate
 
     @property
     def promise(self) -> float | None:
         """An upper bound on the true error, if one is justified."""
-        return self.facts["promise"]
+        return self.description.promise
 
     @property
     def reason(self) -> str:
         """What the promise is about, or why there is none."""
-        return self.facts["reason"]
+        return self.description.reason
 
     @property
     def notices(self) -> list[str]:
         """What you must know of the table and the model, the serious things first."""
-        return [notice.text for notice in model_notices(self.facts)]
+        return [notice.text for notice in model_notices(self.description)]
 
     @property
     def periods(self) -> pd.DataFrame:
         """The test rows' error in each period, if the table has a time."""
-        errors = self.facts["periods"]["errors"] if self.facts["periods"] else []
-        return pd.DataFrame(errors, columns=["period", "rows", "error"])
+        errors = self.description.periods.errors if self.description.periods else []
+        return pd.DataFrame(map(vars, errors), columns=list(PeriodError.model_fields))
 
     @property
     def promises(self) -> pd.DataFrame:
-        return pd.DataFrame(self.facts["promises"]).astype({"estimate": float, "limit": float})
+        rows = pd.DataFrame(map(vars, self.description.promises))
+        return rows.astype({"estimate": float, "limit": float})
 
     @property
     def certificates(self) -> pd.DataFrame:
-        return pd.DataFrame(self.facts["certificates"]).astype({"value": float})
+        return pd.DataFrame(map(vars, self.description.certificates)).astype({"value": float})
 
     @property
     def columns(self) -> pd.DataFrame:
-        return pd.DataFrame(self.facts["table"]["columns"])
+        return pd.DataFrame(map(vars, self.description.table.columns))
 
     @property
     def rows(self) -> int:
-        """Those with a label that were read."""
-        table = self.facts["table"]
-        kinds = "train_rows", "test_rows", "rows_on_neither_side", "rows_outside", "copied_rows"
-        return sum(table[kind] for kind in kinds)
+        """How many rows of the table had a label."""
+        return self.description.table.labelled_rows
 
     @property
     def classes(self) -> tuple[Any, ...]:
         """In the order of `predict_proba`. Of two, the second is the positive one."""
-        return tuple(map(class_from_data, self.facts["classes"]))
+        return tuple(map(class_from_data, self.description.classes))
 
     def predict(self, rows: Any, rounded: bool = False, **reading: Any) -> Array:
-        if not rounded or isinstance(self.scorer, Points):
-            return self.answers(self._scores(rows, reading, self.scorer))
-        if self.rounded is None:
-            why = self.certificates.set_index("bound").loc["occam", "reason"]
-            raise UserError(f"There is no rounded model, as occam {why}. It needs --learner stump.")
-        return self.answers(self._scores(rows, reading, None))
+        """With `rounded`, the answers of the model that the `occam` certificate is for."""
+        if not rounded or self.scorer.code:  # a scorer with a code of its own needs no rounding
+            return self.answers(self._scores(rows, reading, self.scorer.scores))
+        if (vote := self.description.rounded) is None:
+            why = self.description.certificate("occam").reason
+            needs = option("learner", "stump")
+            raise UserError(f"There is no rounded model, as occam {why}. It needs {needs}.")
+        return self.answers(self._scores(rows, reading, lambda batch: vote.tally(batch.X)))
 
     def predict_proba(self, rows: Any, **reading: Any) -> Floats:
-        return self.probabilities(self._scores(rows, reading, self.scorer))
+        return self.probabilities(self._scores(rows, reading, self.scorer.scores))
 
     def decision_function(self, rows: Any, **reading: Any) -> Floats:
         """The vote for the positive class from -1 to 1, or with more classes that for each."""
-        return self.scorer.decision(self._scores(rows, reading, self.scorer))
+        return self.scorer.decision(self._scores(rows, reading, self.scorer.scores))
 
     def covers(self, rows: Any, **reading: Any) -> Flags:
         """Whether the promise covers each row.
@@ -105,38 +104,37 @@ class Model:
         in a column where under 1% of the test rows had one. Without a promise no row is covered.
         """
         batches = self.batches(rows, reading)
-        return np.concatenate([scope_of(self.facts, batch.values).covered for batch in batches])
+        return np.concatenate([scope_of(self.description, each).covered for each in batches])
 
     def class_numbers(self, scores: Floats) -> Array:
-        return winners(scores - self.facts["threshold"])
+        return winners(scores - self.description.threshold)
 
     def answers(self, scores: Floats) -> Array:
         return pd.Series(self.classes).to_numpy()[self.class_numbers(scores)]
 
     def probabilities(self, scores: Floats) -> Floats:
-        return Calibration(self.facts["calibration"]).probabilities(scores)
+        return Calibration(self.description.calibration).probabilities(scores)
 
     def reading(self, options: Mapping[str, Any]) -> Reading:
-        """The table's options, but those that describe one file do not carry over to another."""
+        """A sheet, an encoding and a decimal mark belong to one file, so they do not carry over."""
+        usual = Reading(self.description.table.label, header=self.description.request.header)
         given = {name: value for name, value in options.items() if value is not None}
-        return Reading(**self.facts["reading"] | given)
+        return replace(usual, **given)
 
     def batches(
         self, rows: Any, options: Mapping[str, Any], keep: Sequence[str] = ()
     ) -> Iterator[Batch]:
-        return read_rows(
-            as_source(rows), self.reading(options), self.facts["table"]["encoder"], keep
-        )
+        encoder = self.description.table.encoder
+        return read_rows(as_source(rows), self.reading(options), encoder, keep)
 
-    def _scores(self, rows: Any, options: Mapping[str, Any], scorer: Scorer | None) -> Floats:
-        scores, oddities = [], Oddities()
+    def _scores(
+        self, rows: Any, options: Mapping[str, Any], score: Callable[[Batch], Floats]
+    ) -> Floats:
+        scores, tally = [], NewRowTally()
         for batch in self.batches(rows, options):
-            if scorer:
-                scores.append(scorer.scores(batch.X, batch.values))
-            elif self.rounded:
-                scores.append(self.rounded.tally(batch.X))
-            oddities.add(batch, scope_of(self.facts, batch.values))
-        for notice in oddities.notices():
+            scores.append(score(batch))
+            tally.add(batch, scope_of(self.description, batch))
+        for notice in tally.notices():
             warnings.warn(notice, stacklevel=3)
         return np.concatenate(scores)
 
@@ -149,21 +147,21 @@ class Model:
             scratch.write_bytes(content)
 
     def to_json(self, scorer: dict[str, Any] | None) -> bytes:
-        content = {"format_version": FORMAT_VERSION, "boostbound": __version__, **self.facts}
-        content |= {"scorer": scorer, "rounded": self.rounded and asdict(self.rounded)}
-        text = json.dumps(content, separators=(",", ":"), allow_nan=False)
-        return _OPENING + text[1:].encode() + b"\n"
+        """A study also saves the description of a model whose `scorer` cannot be stored."""
+        content = {"format": FORMAT, "format_version": FORMAT_VERSION, "boostbound": __version__}
+        content |= self.description.model_dump() | {"scorer": scorer}
+        return json.dumps(content, separators=(",", ":"), allow_nan=False).encode() + b"\n"
 
     def __str__(self) -> str:
-        card = ""
-        if isinstance(self.scorer, Points) and not self.facts["recall"]:
-            no, yes = self.facts["table"]["classes"]
-            card = f"{self.scorer.card.text(yes, no)}\n"
-        notices = (f"- {notice}" for notice in self.notices)
-        return "\n".join([card + promise_sentence(self.facts), *notices])
+        described = self.description
+        # A required recall moves the threshold, which the scorer's own text does not know.
+        scorer = "" if described.threshold else self.scorer.text(described.table.classes)
+        promise = " ".join([described.sentence, *described.caveats])
+        return "\n".join([scorer, promise, *(f"- {each}" for each in self.notices)]).lstrip("\n")
 
     def __repr__(self) -> str:
-        return f"<boostbound model. {promise_sentence(self.facts)}>"
+        promise = " ".join([self.description.sentence, *self.description.caveats])
+        return f"<boostbound model. {promise}>"
 
 
 def _is_model(path: Path) -> bool:
@@ -175,10 +173,3 @@ def as_source(table: Any) -> Any:
     if not isinstance(table, pd.DataFrame | str | os.PathLike):
         raise UserError(f"A table is a DataFrame or a path, not a {type(table).__name__}.")
     return table if isinstance(table, pd.DataFrame) else Path(table).expanduser()
-
-
-def as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return [
-        {name: None if pd.isna(value) else value for name, value in row.items()}
-        for row in table.to_dict("records")
-    ]

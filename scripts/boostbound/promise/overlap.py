@@ -9,16 +9,16 @@ from scipy.special import bdtrc, gammaln
 from boostbound.boosting.estimator import vote_of
 from boostbound.boosting.scikit import module_for
 from boostbound.bounds.growth import log_choose
-from boostbound.bounds.measuring import Sample
 from boostbound.model.vote import Array
+from boostbound.splits.rows import Rows
 
 _FALSE_ALARMS = 1e-4  # the share of honest splits that are taken for a leak
 _REPLAYED_ROUNDS = 5
 
 
-def is_the_sample(model: Any, sample: Sample) -> bool | None:
+def was_fitted_on(model: Any, rows: Rows) -> bool | None:
     """Whether an AdaBoost model was fitted on these rows, or None where its parts cannot tell."""
-    X, y, first = sample.X, model.classes_[sample.labels], model.estimators_[0]
+    X, y, first = rows.X, model.classes_[rows.labels], model.estimators_[0]
     module = module_for(first)
     seen = module.rows_seen(first, X) if module else len(X)
     if not seen or len(X) != (vote_of(model).rows or seen):

@@ -1,13 +1,14 @@
 """Which new rows a promise covers, and what else a user should know about them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from boostbound.learners.base import Features
 from boostbound.model.vote import Flags
+from boostbound.promise.description import ModelDescription
 from boostbound.promise.wording import cell_notices
 from boostbound.splits.known import is_known
 from boostbound.tables.new_rows import Batch
@@ -17,14 +18,13 @@ _MOST_NAMED = 8
 
 class Scope(NamedTuple):
     covered: Flags
-    new_values: Counter[str]  # the rows that are not, by the column that shows it
+    new_values: Counter[str]  # by column, the rows that a new value in it leaves uncovered
 
 
-def scope_of(facts: Mapping[str, Any], values: Sequence[Any]) -> Scope:
-    """`facts` is the content of a saved model, and `values` has the rows of each of its columns."""
-    covered, new_values = np.full(len(values[0]), facts["promise"] is not None), Counter[str]()
-    known = {} if facts["promise"] is None else facts["known_values"]
-    for entry, column in zip(facts["table"]["encoder"], values, strict=True):
+def scope_of(model: ModelDescription, rows: Features) -> Scope:
+    covered, new_values = np.full(len(rows.X), model.promise is not None), Counter[str]()
+    known = {} if model.promise is None else model.known_values
+    for entry, column in zip(model.table.encoder, rows.values, strict=True):
         if entry["name"] in known:
             is_old = is_known(known[entry["name"]], column)
             covered &= is_old
@@ -33,8 +33,8 @@ def scope_of(facts: Mapping[str, Any], values: Sequence[Any]) -> Scope:
 
 
 @dataclass
-class Oddities:
-    """A tally over the batches of new rows."""
+class NewRowTally:
+    """Counts, over the batches of new rows, the cells and rows that a user must be told of."""
 
     unreadable: Counter[str] = field(default_factory=Counter)
     unseen: Counter[str] = field(default_factory=Counter)

@@ -2,8 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
 
 
 def rounded_up(share: float) -> str:
@@ -14,22 +12,18 @@ def rounded_down(share: float) -> str:
     return f"{math.floor(1000 * share + 1e-9) / 10:.1f}%"
 
 
-def promise_sentence(facts: Mapping[str, Any]) -> str:
-    if facts["promise"] is None:
-        return f"No error can be promised. {facts['reason']}"
-    confidence = f"{100 * (1 - facts['delta']):g}% confidence"
-    text = f"With {confidence}, the model's error is at most {rounded_up(facts['promise'])}"
-    text += f" on {facts['table']['about']}."
-    if facts["recall"]:
-        recall = rounded_down(facts["promises"][1]["limit"])
-        text += f" With {confidence}, it finds at least {recall} of the positives."
-    return " ".join([text, *facts["caveats"]])
+def limit_in_words(limit: float, side: str) -> str:
+    return f"at most {rounded_up(limit)}" if side == "upper" else f"at least {rounded_down(limit)}"
+
+
+def confidence(delta: float) -> str:
+    return f"{100 * (1 - delta):.14g}% confidence"
 
 
 def cell_notices(unreadable: Counter[str], unseen: Counter[str]) -> list[str]:
     kinds = {
-        "Cells that could not be read as numbers were taken as blank": unreadable,
-        "Cells had a category that no training row had": unseen,
+        "Some cells could not be read as numbers, and were taken as blank": unreadable,
+        "Some cells have a category that no training row had": unseen,
     }
     return [
         f"{text}: {', '.join(f'{count:,} in {name!r}' for name, count in counts.most_common())}."

@@ -9,9 +9,13 @@ import yaml
 
 from boostbound.experiments.results import Results, read_table
 from boostbound.files import read_json
+from boostbound.promise.loading import read_model
 from boostbound.promise.notices import model_notices, table_notices
+from boostbound.promise.wording import confidence
 from boostbound.report import bound_names, data_parts, experiment_parts, model_parts
 from boostbound.report.rendering import Table, render
+from boostbound.splits.description import TableDescription
+from boostbound.study.advice import read_folds
 
 _TEMPLATES = (
     Path(__file__).with_name("report.html.jinja"),
@@ -20,54 +24,60 @@ _TEMPLATES = (
 
 
 def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]]) -> str:
-    def read(name: str) -> Any:
-        return next(map(read_json, inputs.get(name, [])), {})
-
     experiments = [Results.load(each, inputs["tables"]) for each in settings["experiments"]]
     titles = {each["name"]: each["title"] for each in settings["experiments"]}
-    descriptions = {path.parent.name: read_json(path) for path in inputs["descriptions"]}
-    summary, facts = read("summary"), read("model")
-    serious = _serious_notices(facts, descriptions)
-    model = facts and model_parts.describe(facts)
+    described = {
+        path.parent.name: TableDescription(**read_json(path)) for path in inputs["descriptions"]
+    }
+    model, model_table = None, settings["model"] and settings["model"]["dataset"]
+    others = {name: table for name, table in described.items() if name != model_table}
+    notices = [
+        f"{name}: {notice.text}"
+        for name, table in others.items()
+        for notice in table_notices(table)
+        if notice.is_serious
+    ]
+    if model_table:
+        saved, _ = read_model(inputs["model"][0])
+        model, described[model_table] = (
+            model_parts.describe(saved, read_folds(inputs["folds"][0])),
+            saved.table,
+        )
+        notices = [each.text for each in model_notices(saved) if each.is_serious] + notices
     claims = [claim for path in inputs["claims"] for claim in _claims(read_table(path), titles)]
     # Beside a promise, the means of other fits would only compete with it.
-    quotes = [] if summary else [t for each in experiments for t in experiment_parts.quotes(each)]
+    quotes = [] if model else [t for each in experiments for t in experiment_parts.quotes(each)]
     table1 = settings.get("table1") and _by_series(titles, *settings["table1"])
     tables = [
-        each
-        | data_parts.describe(
-            each["name"],
-            descriptions[each["name"]],
-            model,
-        )
+        each | data_parts.describe(described[each["name"]], with_split=each["name"] in others)
         for each in settings["tables"]
     ]
     sections = [
-        ("findings", "Findings", True),
-        ("model", "What is promised" if model and model["is_promised"] else "The model", model),
-        ("card", "The scorecard", model and model["card"]),
-        ("periods", "The error by period", model and model["periods"]),
-        ("mistakes", "Where it errs", model and model["confusion"]),
-        ("split", "How the rows were split", model),
+        ("findings", "The promise" if model else "Findings", True),
+        (
+            "about",
+            "What the promise is about" if model and model["is_promised"] else "The test",
+            model,
+        ),
+        ("model", "What the model does", model),
+        ("next", "What to do next", model),
         ("quote", "Which bound to quote", quotes),
         ("claims", "The verdict on each claim", claims),
         ("paper", "The paper's figures and table", settings["paper_figures"] or table1),
         ("experiments", "Experiments", experiments),
-        ("data", "Data", tables),
+        ("data", "How the table was read" if model and not others else "Data", tables),
         ("provenance", "Provenance", True),
     ]
+    title = "AdaBoost's error, measured and guaranteed"
     return render(
         _TEMPLATES,
-        title=f"Boosting on {settings['subject']}"
-        if summary
-        else "AdaBoost's error, measured and guaranteed",
+        title=f"A model of {settings['model']['file']}" if model else title,
         settings=settings,
         sections={anchor: heading for anchor, heading, is_there in sections if is_there},
-        notices=serious + _notices(settings, titles),
-        summary=[each for each in summary.items() if each[1] not in serious],
-        findings=list(read("findings").items()),
+        notices=notices + _notices(settings, titles),
+        findings=[each for path in inputs["findings"] for each in read_json(path).items()],
         model=model,
-        confidence=model_parts.confidence(settings["resolved"]["delta"]),
+        confidence=confidence(settings["resolved"]["delta"]),
         advice=bound_names.advice(),
         quotes=quotes,
         claims=claims,
@@ -79,18 +89,6 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
             settings["resolved"], sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
     )
-
-
-def _serious_notices(facts: Mapping[str, Any], descriptions: Mapping[str, Any]) -> list[str]:
-    """Those of the model, or else of each table. The others are among the findings or the data."""
-    if facts:
-        return [notice.text for notice in model_notices(facts) if notice.is_serious]
-    return [
-        f"{name}: {notice.text}"
-        for name, table in descriptions.items()
-        for notice in table_notices(table)
-        if notice.is_serious
-    ]
 
 
 def _notices(settings: Mapping[str, Any], titles: Mapping[str, str]) -> list[str]:

@@ -51,7 +51,7 @@ def _embedded(path: Path) -> str:
 
 
 def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,.0f} {noun}s"
 
 
 def filled_columns(cells: pd.DataFrame) -> pd.DataFrame:

@@ -4,14 +4,13 @@ The test rows say nothing of a ninth hospital if all of them came from the known
 with such a value lies outside the promise.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from boostbound.groups import Partition
-from boostbound.model.vote import Flags
+from boostbound.model.vote import Array, Flags
 from boostbound.tables.columns import NUMBER, Column
 from boostbound.tables.encoding import category_places
 
@@ -20,34 +19,41 @@ _SELDOM = 0.01  # of the test rows
 _MOST_FRACTIONS, _MOST_WHOLE_NUMBERS = 100, 2000
 
 
-def known_values(columns: list[Column], partition: Partition) -> dict[str, list[Any]]:
-    """By column, as plain data. A blank is "" among categories, and None among numbers."""
+def known_values(
+    columns: Sequence[Column], doubtful: Collection[str], train: Array, picks: Any, test: Array
+) -> dict[str, list[Any]]:
+    """By column, as plain data. A blank is "" among categories, and None among numbers.
+
+    `train` and `test` are row numbers, and `picks` takes one row of each group from `train`.
+    """
     found = {}
     for column in columns:
-        known = _distinct(column.values[partition.train])
-        if column.kind == NUMBER and column.name not in partition.units.doubtful:
+        known = _distinct(column.values[train])
+        if column.kind == NUMBER and column.name not in doubtful:
             is_whole = not (known % 1 > 0).any()
             if len(known) > (_MOST_WHOLE_NUMBERS if is_whole else _MOST_FRACTIONS):
                 continue
-        if _share_of_new(column, known, partition) < _SELDOM:
+        if len(test):
+            usual = is_known(known, column.values[test])
+        else:  # a value that occurs only once stands for a new one
+            usual = pd.Series(column.values[train[picks]]).duplicated(keep=False)
+        if 1 - usual.mean() < _SELDOM:
             found[column.name] = [None if pd.isna(each) else each for each in list(known)]
     return found
 
 
-def without_new_values(columns: list[Column], partition: Partition) -> Partition:
-    """Leaves out the test rows with a new value in a column that may name subjects.
+def without_new_values(doubtful: Sequence[Column], train: Array, test: Array) -> Array:
+    """The test rows, but for those with a new value in a column that may name groups.
 
     The promise is then for its known values alone, not for a mixture that suits neither kind. If
-    most test rows have new values, as in a second file, it is for those.
+    most test rows have new values, as in a second file, they all stay and it is for those.
     """
-    kept = np.ones(len(partition.test), bool)
-    for column in columns:
-        if column.name in partition.units.doubtful and len(kept):
-            known = _distinct(column.values[partition.train])
-            is_old = is_known(known, column.values[partition.test])
-            if 0.5 < is_old.mean() <= 1 - _SELDOM:
-                kept &= is_old
-    return partition.testing(kept) if kept.any() else partition
+    kept = np.ones(len(test), bool)
+    for column in doubtful if len(test) else ():
+        is_old = is_known(_distinct(column.values[train]), column.values[test])
+        if 0.5 < is_old.mean() <= 1 - _SELDOM:
+            kept &= is_old
+    return test[kept] if kept.any() else test
 
 
 def is_known(known: Sequence[Any], values: Any) -> Flags:
@@ -64,11 +70,3 @@ def _distinct(values: Any) -> Any:
     if isinstance(values, pd.Categorical):
         return values.categories[np.unique(values.codes)].tolist()
     return np.sort(pd.unique(values))
-
-
-def _share_of_new(column: Column, known: Sequence[Any], partition: Partition) -> float:
-    """Among the test rows. Without any, a value that occurs once stands for a new one."""
-    if len(partition.test):
-        return float(1 - is_known(known, column.values[partition.test]).mean())
-    values = pd.Series(column.values[partition.train[partition.train_picks]])
-    return float(1 - values.duplicated(keep=False).mean())

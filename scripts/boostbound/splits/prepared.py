@@ -1,42 +1,61 @@
-"""A table with its units as the workflow stores it, so that it is read and searched only once."""
+"""A table with its groups as the workflow stores it, so that it is read and searched only once."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from boostbound.groups import Groups
-from boostbound.splits.dividing import Divided, divide
+from boostbound.groups.comparing import Cause
+from boostbound.groups.search import Groups, find_groups
+from boostbound.splits.describing import describe
+from boostbound.splits.description import TableDescription
+from boostbound.splits.dividing import TableSplit, divide
 from boostbound.tables.columns import Column
+from boostbound.tables.formats.opening import Source, breast_cancer
 from boostbound.tables.labels import Labels
-from boostbound.tables.table import Table
+from boostbound.tables.options import Reading
+from boostbound.tables.table import Table, read_table
 
-_PLAIN_FIELDS = "causes", "held_out", "refusal", "doubtful", "labels_searched"  # of the units
+_PLAIN_FIELDS = "held_out", "refusal", "doubtful", "labels_searched"  # of the groups
+
+
+def prepare(
+    source: Source | None, options: Mapping[str, Any], seed: int, second: Source | None = None
+) -> "Prepared":
+    """The first two steps of `fit`, by a data set's options. No source means the bundled table."""
+    reading = Reading.from_dict(options)
+    table = read_table(breast_cancer() if source is None else source, reading, second)
+    if last := options.get("test_last"):
+        table = table.testing_last(last)
+    groups = find_groups(table, reading.group, reading.time, bool(options.get("independent")), seed)
+    # A sweep needs test rows, even where the table's model does without.
+    return Prepared(table, groups, options["test"] or 0.5, seed)
 
 
 class Prepared(NamedTuple):
     table: Table
-    units: Groups
-    test_share: float
+    groups: Groups
+    sweep_share: float | str  # that the sweeps hold out
     seed: int
-    description: dict[str, Any]  # of the sweeps' first split
 
-    def for_sweeps(self, repeat: int = 0) -> Divided:
-        """They need test rows, even where the model does without."""
-        return divide(self.table, self.units, self.test_share or 0.5, self.seed, repeat)
-
-    def for_model(self) -> Divided:
-        return divide(self.table, self.units, self.test_share, self.seed)
+    def divide(self, test_share: float | str | None = None, repeat: int = 0) -> TableSplit:
+        """Without a share, this is the split of the sweeps."""
+        share = self.sweep_share if test_share is None else test_share
+        return divide(self.table, self.groups, share, self.seed, repeat)
 
     def save(self, path: Path) -> None:
         """As arrays and JSON. Folders are passed around, so nothing in them may be a pickle."""
-        table, units = self.table, self.units
-        arrays = {"labels": table.labels.codes, "given_test": table.given_test, "ids": units.ids}
-        arrays["copied"] = units.copied
+        split = self.divide()
+        split.training.require_two_classes()
+        description = describe(split).model_dump()
+        table, groups = self.table, self.groups
+        arrays = {"labels": table.labels.codes, "given_test": table.given_test, "ids": groups.ids}
+        arrays["copied"] = groups.copied
         columns, numbers = [], []
-        for column in (*units.columns, *units.clocks):
+        for column in (*groups.columns, *groups.clocks):
             stored: dict[str, Any] = {}
             if (values := column.values) is not None:
                 is_text = isinstance(values, pd.Categorical)
@@ -44,20 +63,16 @@ class Prepared(NamedTuple):
                 stored["values"] = values.categories.tolist() if is_text else "numbers"
             columns.append(vars(column) | stored)
         plain = {
-            "table": [
-                table.label,
-                table.labels[1:],
-                table.left_out_rows,
-                self.test_share,
-                self.seed,
-            ],
+            "table": [table.label, table.labels[1:], table.left_out_rows],
+            "split": [self.sweep_share, self.seed],
+            "causes": list(map(vars, groups.causes)),
             "columns": columns,
             "types": [each.dtype.str for each in numbers],
-            "width": len(units.columns),
-            "units": {name: getattr(units, name) for name in _PLAIN_FIELDS},
+            "width": len(groups.columns),
+            "groups": {name: getattr(groups, name) for name in _PLAIN_FIELDS},
         }
         arrays["cells"] = np.concatenate([each.view(np.uint8) for each in numbers])
-        for name, content in (("plain", plain), ("description", self.description)):
+        for name, content in (("plain", plain), ("description", description)):
             arrays[name] = np.frombuffer(json.dumps(content).encode(), np.uint8)
         np.savez(path, allow_pickle=False, **arrays)
 
@@ -80,17 +95,19 @@ class Prepared(NamedTuple):
                     )
             columns.append(column)
         columns, clocks = columns[: plain["width"]], columns[plain["width"] :]
-        label, (classes, names, *rest), left_out, share, seed = plain["table"]
+        label, (classes, names, *rest), left_out = plain["table"]
         labels = Labels(codes, tuple(classes), tuple(names), *rest)
         table = Table(columns, label, labels, given_test, left_out)
         second = given_test if given_test.any() else None
-        units = Groups(ids, copied, columns, clocks=clocks, given_test=second, **plain["units"])
-        return cls(table, units, share, seed, load_description(path))
+        causes = [Cause(**each) for each in plain["causes"]]
+        groups = Groups(ids, copied, columns, causes, clocks, given_test=second, **plain["groups"])
+        return cls(table, groups, *plain["split"])
 
 
-def load_description(path: Path) -> dict[str, Any]:
+def load_description(path: Path) -> TableDescription:
+    """That of the sweeps' first split."""
     with np.load(path) as stored:
-        return json.loads(stored["description"].tobytes())
+        return TableDescription.model_validate_json(stored["description"].tobytes())
 
 
 def _narrowed(array: Any) -> Any:

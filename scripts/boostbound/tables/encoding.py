@@ -30,9 +30,9 @@ def learn_encoder(columns: list[Column], training_rows: NDArray[np.intp]) -> Enc
             known = values[~np.isnan(values)]
             fill = float(np.float32(np.median(known))) if len(known) else 0.0
             learnt = {"fill": fill, "flags_blanks": column.blanks > 0}
-            encoder.append(column.recipe() | learnt)
+            encoder.append(column.rule() | learnt)
         else:
-            encoder.append(column.recipe() | _vocabulary(column.values, training_rows))
+            encoder.append(column.rule() | _vocabulary(column.values, training_rows))
     return encoder
 
 
@@ -41,9 +41,8 @@ def _vocabulary(values: pd.Categorical, rows: NDArray[np.intp]) -> dict[str, lis
     counts = np.bincount(values.codes[rows], minlength=len(values.categories)).tolist()
     pairs = zip(counts, values.categories.tolist(), strict=True)
     ranked = [name for _, name in sorted((-count, name) for count, name in pairs if count)]
-    # Of two categories, one says it all.
     kept, others = ranked[:MOST_CATEGORIES], ranked[MOST_CATEGORIES:]
-    if len(ranked) == 2:
+    if len(ranked) == 2:  # a feature for the rarer one tells both apart
         kept, others = ranked[1:], ranked[:1]
     # One that would be taken for a kept one needs a feature of its own.
     alike = {_loosely(name) for name in kept} if others else set()
@@ -77,10 +76,16 @@ def feature_names(encoder: Encoder) -> list[str]:
     names = []
     for entry in encoder:
         if entry["kind"] == NUMBER:
-            names += [entry["name"]] + [f"{entry['name']} is blank"] * entry["flags_blanks"]
+            names.append(entry["name"])
+            if entry["flags_blanks"]:
+                names.append(f"{entry['name']} is blank")
         else:
             names += [f"{entry['name']} is {each or 'blank'}" for each in entry["categories"]]
     return names
+
+
+def column_of_each_feature(encoder: Encoder) -> NDArray[np.intp]:
+    return np.repeat(np.arange(len(encoder)), [len(feature_names([entry])) for entry in encoder])
 
 
 def encode(encoder: Encoder, values: Sequence[Any]) -> NDArray[np.float64]:

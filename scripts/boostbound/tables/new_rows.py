@@ -35,8 +35,11 @@ class Labelled(NamedTuple):
     """The new rows that have one of the model's classes."""
 
     X: NDArray[np.float64]
+    values: list[Any]
     codes: NDArray[np.int16]
-    columns: dict[str, Column]  # the model's columns, and those of the recipes that are present
+    columns: dict[
+        str, Column
+    ]  # the model's columns, and those of the further rules that are present
     left_out_rows: dict[str, int]
     unreadable: Counter[str]
     unseen: Counter[str]
@@ -51,7 +54,7 @@ def read_rows(
     with open_sheet(source, reading, wanted, whole=False) as sheet:
         names = Names(_names(sheet, reading, encoder, title))
         _check_present(wanted, names, sheet, title)
-        found = {name: names.find(name, title) for name in (*wanted, *keep) if name in names}
+        found = {name: names.find(name, "the model") for name in (*wanted, *keep) if name in names}
         batches = 0
         for chunk in sheet.chunks:
             by_name, rows = dict(zip(names.all, chunk, strict=True)), len(chunk[0])
@@ -72,10 +75,10 @@ def read_labelled(
     source: Source,
     reading: Reading,
     encoder: Encoder,
-    rule: Mapping[str, Any],
-    recipes: Sequence[Mapping[str, Any]] = (),
+    label_rule: Mapping[str, Any],
+    more_columns: Sequence[Mapping[str, Any]] = (),
 ) -> Labelled:
-    """`rule` is the training table's `Labels.rule`, and `recipes` are of more of its columns.
+    """`label_rule` is the model's `Labels.rule`, and `more_columns` has a `Column.rule` each.
 
     The source is loaded whole. Rows are left out as they are in training.
     """
@@ -83,23 +86,25 @@ def read_labelled(
     cases = read_cases(source, reading, [reading.label, *wanted])
     if _names(cases.sheet, reading, encoder, title) != cases.sheet.names:
         raise UserError(f"{title} lacks a column. It needs all of them, with the label's.")
-    codes, left_out = match_labels(cases.label, rule)
+    codes, left_out = match_labels(cases.label, label_rule)
     rows = np.flatnonzero(codes >= 0)
     table = {cells.name: cells.take(rows) for cells in cases.columns}
     names = Names(table)
     _check_present(wanted, names, cases.sheet, title)
 
     def cells_of(name: str) -> Cells:
-        return table[names.find(name, title)] if name in names else Cells(name, zeros(len(rows)))
+        return (
+            table[names.find(name, "the model")] if name in names else Cells(name, zeros(len(rows)))
+        )
 
     tally = _Tally(reading)
-    present = [recipe for recipe in recipes if recipe["name"] in names]
+    present = [rule for rule in more_columns if rule["name"] in names]
     columns = {each["name"]: read_like(cells_of(each["name"]), each) for each in present}
     used = [tally.read(cells_of(entry["name"]), entry) for entry in encoder]
-    X = encode(encoder, [column.values for column in used])
+    values = [column.values for column in used]
     columns = {column.name: column for column in used} | columns
-    left_out = cases.left_out | left_out
-    return Labelled(X, codes[rows], columns, left_out, +tally.unreadable, +tally.unseen)
+    X, left_out = encode(encoder, values), cases.left_out | left_out
+    return Labelled(X, values, codes[rows], columns, left_out, +tally.unreadable, +tally.unseen)
 
 
 def _names(sheet: Sheet, reading: Reading, encoder: Encoder, title: str) -> list[str]:

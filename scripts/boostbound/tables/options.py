@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Reading:
                 self, key, tuple(as_name(each) for each in listed if each is not None)
             )
         if self.decimal not in (None, ".", ","):
-            raise UserError(f"--decimal is '.' or ',', not {self.decimal!r}.")
+            raise UserError(f"Give '.' or ',' as {option('decimal')}, not {self.decimal!r}.")
 
     @classmethod
     def from_dict(cls, options: Mapping[str, Any]) -> Self:

@@ -1,16 +1,16 @@
 """From a file or a DataFrame to labelled rows of settled columns."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boostbound.errors import UserError
+from boostbound.errors import UserError, option
 from boostbound.tables.cases import read_cases
 from boostbound.tables.columns import Column, read_columns
 from boostbound.tables.formats.opening import Source, title_of
-from boostbound.tables.labels import NO_LABEL, Labels, read_labels
+from boostbound.tables.labels import Labels, read_labels
 from boostbound.tables.names import find_column, folded
 from boostbound.tables.options import Reading
 
@@ -31,14 +31,10 @@ class Table(NamedTuple):
         return len(self.labels.codes)
 
     @property
-    def rows_read(self) -> int:
-        return self.rows + sum(self.left_out_rows.values())
-
-    @property
     def used(self) -> list[Column]:
         return [column for column in self.columns if column.is_feature]
 
-    def column(self, name: str, setting: str = "column") -> Column:
+    def column(self, name: str, setting: str) -> Column:
         by_name = {column.name: column for column in self.columns}
         return by_name[find_column(name, by_name, setting)]
 
@@ -50,18 +46,6 @@ class Table(NamedTuple):
                 f"{FEWEST_ROWS} to train on."
             )
         return self._replace(given_test=np.arange(self.rows) >= self.rows - count)
-
-    def describe(self) -> dict[str, Any]:
-        return {
-            "label": self.label,
-            "classes": self.labels.names,
-            "positives": int(self.labels.positive.sum()),
-            "missing_labels": self.left_out_rows.get(NO_LABEL, 0),
-            "left_out_rows": self.left_out_rows,
-            "label_notices": self.labels.notices,
-            "columns": [column.describe() for column in self.columns],
-            "merged": {each.name: each.merged[0] for each in self.columns if each.merged},
-        }
 
 
 def read_table(source: Source, reading: Reading, test: Source | None = None) -> Table:
@@ -75,7 +59,7 @@ def read_table(source: Source, reading: Reading, test: Source | None = None) -> 
     if (own := int((~given_test).sum())) < FEWEST_ROWS:
         raise UserError(f"{title} has {own} labelled rows; it needs {FEWEST_ROWS}.")
     if test is not None and not given_test.any():
-        raise UserError(f"--test: {title_of(test)} has no labelled rows.")
+        raise UserError(f"{title_of(test)}, given as {option('test')}, has no labelled rows.")
 
     cells = cases.columns if labelled.all() else [each.take(labelled) for each in cases.columns]
     columns = read_columns(cells, replace(reading, text=text), cases.sheet.separator)
@@ -87,6 +71,6 @@ def read_table(source: Source, reading: Reading, test: Source | None = None) -> 
         reasons = "; ".join(f"{column.name!r} is {column.note}" for column in columns[:10])
         raise UserError(
             f"{title} has no column to learn from: {reasons or 'there is only the label'}. "
-            "--text takes a column as categories."
+            f"To take a column as categories, give it to {option('text')}."
         )
     return table

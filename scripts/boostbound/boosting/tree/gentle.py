@@ -5,7 +5,7 @@ sum over its rival classes k of exp((score[k] - score[own]) / 2). docs/engine.md
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
@@ -13,14 +13,13 @@ import numpy as np
 
 from boostbound.boosting.jit import kernel
 from boostbound.boosting.stored import count, numbers, reading_model
-from boostbound.boosting.tally import leads, new_tally
+from boostbound.boosting.tally import new_tally
 from boostbound.boosting.tree.bins import Bins
 from boostbound.boosting.tree.columns import float32_columns
 from boostbound.boosting.tree.converting import is_leaf, tree_from_data, tree_to_data
 from boostbound.boosting.tree.growing import Grower
 from boostbound.boosting.tree.space import NONE, Shape, Tree
 from boostbound.boosting.tree.walking import Walk
-from boostbound.model.evidence import Missing
 from boostbound.model.vote import Array, Floats
 
 _DECIMALS = 5  # of a leaf's vote, which keeps a stored model short
@@ -30,7 +29,7 @@ _LEAST_LOSS = 1e-60  # as a share of all
 
 @dataclass
 class GentleVote:
-    """A `Vote`. The scores are `start` plus each tree's `values[leaf's vote]`."""
+    """The scores are `start` plus each tree's `values[leaf's vote]`."""
 
     features: int
     classes: int
@@ -38,21 +37,12 @@ class GentleVote:
     trees: list[Tree] = field(default_factory=list)
     values: list[Floats] = field(default_factory=list)
 
-    @property
-    def steps(self) -> Floats:
-        return np.empty(0)
-
-    def first(self, rounds: int) -> Self:
-        return replace(self, trees=self.trees[:rounds], values=self.values[:rounds])
-
     def scores(self, X: Any) -> Floats:
         """Shaped like a tally, so `tally.winners` gives the predictions."""
         (scores,) = self._tallies(X, staged=False)
         return scores
 
-    tally = scores
-
-    def staged_tally(self, X: Any) -> Iterator[Floats]:
+    def staged_scores(self, X: Any) -> Iterator[Floats]:
         return self._tallies(X, staged=True)
 
     def _tallies(self, X: Any, staged: bool) -> Iterator[Floats]:
@@ -61,15 +51,6 @@ class GentleVote:
         values = np.concatenate([np.empty((0, len(self.start))), *self.values])
         walk = Walk(self.trees, np.ones(len(offsets)), values, offsets)
         return walk.tallies(X, self.features, scores, staged)
-
-    def margins(self, X: Any, labels: Array) -> Floats:
-        return np.tanh(leads(self.scores(X), labels) / 2)
-
-    def base_class(self, features: int) -> Missing:
-        return Missing("its trees vote real numbers")
-
-    def stumps(self) -> None:
-        return None
 
     def to_data(self) -> dict[str, Any]:
         trees = [

@@ -10,7 +10,8 @@ from boostbound.boosting.tree.bins import build_bins
 from boostbound.boosting.tree.gentle import GentleBooster
 from boostbound.boosting.tree.space import Shape
 from boostbound.learners.auto.directions import SlantedVote, learn_directions, widened
-from boostbound.model.vote import Array, Floats
+from boostbound.model.vote import Floats
+from boostbound.splits.rows import Rows
 
 Recipe = Mapping[str, Any]
 
@@ -44,15 +45,10 @@ def candidates(classes: int) -> list[Recipe]:
 
 
 def start_boosting(
-    recipe: Recipe,
-    X: Floats,
-    labels: Array,
-    classes: int,
-    weights: Floats,
-    seed: int,
-    threads: int = 1,
+    recipe: Recipe, rows: Rows, seed: int, threads: int = 1
 ) -> tuple[GentleBooster, Floats]:
     """A booster with no trees yet, and the directions by which its rows are `widened`."""
+    X, labels = rows.X, rows.labels
     directions = learn_directions(X, labels) if recipe["directions"] else np.empty((0, X.shape[1]))
     bins = build_bins(widened(X, directions), threads=threads)
     shape = Shape(
@@ -61,21 +57,13 @@ def start_boosting(
         min_samples_leaf=min(recipe["rows_per_leaf"], math.ceil(len(X) / 20)),
         max_features=math.ceil(recipe["feature_share"] * len(bins.features)),
     )
-    rate = recipe["learning_rate"]
-    return GentleBooster(bins, labels, classes, weights, shape, rate, seed, threads), directions
+    rate, ones = recipe["learning_rate"], np.ones(len(rows))
+    return GentleBooster(bins, labels, rows.classes, ones, shape, rate, seed, threads), directions
 
 
-def boost_recipe(
-    recipe: Recipe,
-    X: Floats,
-    labels: Array,
-    classes: int,
-    weights: Floats,
-    seed: int,
-    threads: int = 1,
-) -> SlantedVote:
-    """One booster with `recipe["rounds"]` trees. `labels` are class numbers."""
-    booster, directions = start_boosting(recipe, X, labels, classes, weights, seed, threads)
+def boost_recipe(recipe: Recipe, rows: Rows, seed: int, threads: int = 1) -> SlantedVote:
+    """One booster with `recipe["rounds"]` trees."""
+    booster, directions = start_boosting(recipe, rows, seed, threads)
     for _ in range(recipe["rounds"]):
         booster.add_round()
     return SlantedVote(**vars(booster.vote), directions=directions)

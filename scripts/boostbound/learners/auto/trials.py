@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from boostbound.boosting.tally import winners
 from boostbound.learners.auto.directions import widened
 from boostbound.learners.auto.recipes import Recipe, start_boosting
 from boostbound.model.vote import Array, Floats
-from boostbound.promise.problem import Problem
+from boostbound.splits.rows import Rows
 
 _FOLDS = 4
 _ENOUGH_ROWS, _ENOUGH_CELLS = 2400, 2**20  # once the folds have covered either, no more are used
@@ -30,15 +29,16 @@ class Trial(NamedTuple):
 
 
 class Trials:
-    def __init__(self, problem: Problem) -> None:
-        self._problem, X = problem, problem.X
+    def __init__(self, rows: Rows, seed: int) -> None:
+        self._rows, self._seed, X = rows, seed, rows.X
         count = math.ceil(min(_ENOUGH_ROWS / len(X), _ENOUGH_CELLS / X.size))
         most = min(_MOST_ROWS, _MOST_CELLS // X.shape[1])
+        # A single group has no folds, and can only be judged by itself.
+        folds = rows.folds(_FOLDS, seed)[:count] or [(np.arange(len(X)),) * 2]
         # The training rows are shuffled, so the first ones are a random sample.
-        self._folds = [(fit[:most], unseen[:most]) for fit, unseen in problem.folds(_FOLDS)[:count]]
-        self.unseen_rows = np.concatenate([unseen for _, unseen in self._folds])
-        self._labels = problem.labels[self.unseen_rows].astype(np.intp)
-        self._weights = problem.weights[self.unseen_rows] / problem.weights[self.unseen_rows].sum()
+        self._folds = [(fit[:most], unseen[:most]) for fit, unseen in folds]
+        unseen_rows = np.concatenate([unseen for _, unseen in self._folds])
+        self.unseen_labels = rows.labels[unseen_rows].astype(np.intp)
 
     def run(self, recipe: Recipe) -> Trial:
         """All folds boost in step, until twice the best number of rounds has done no better."""
@@ -57,18 +57,14 @@ class Trials:
         """The logistic loss at its best scale, so that mere overconfidence stops no boosting."""
         return min((self._loss(scale * scores), float(scale)) for scale in _SCALES)
 
-    def error(self, scores: Floats) -> float:
-        return float(self._weights[winners(scores) != self._labels].sum())
-
     def _stages(self, recipe: Recipe, fit: Array, unseen: Array) -> Iterator[Floats]:
-        problem = self._problem
-        sample = problem.X[fit], problem.labels[fit], problem.classes, problem.weights[fit]
-        booster, directions = start_boosting(recipe, *sample, problem.seed)
-        return booster.follow(widened(problem.X[unseen], directions))
+        booster, directions = start_boosting(recipe, self._rows.take(fit), self._seed)
+        return booster.follow(widened(self._rows.X[unseen], directions))
 
     def _loss(self, scores: Floats) -> float:
+        labels = self.unseen_labels
         if scores.ndim == 1:
-            own = expit(np.where(self._labels, scores, -scores))
+            own = expit(np.where(labels, scores, -scores))
         else:
-            own = softmax(scores, axis=1)[np.arange(len(scores)), self._labels]
-        return float(-np.sum(self._weights * np.log(_DOUBT + (1 - _DOUBT) * own)))
+            own = softmax(scores, axis=1)[np.arange(len(scores)), labels]
+        return float(-np.log(_DOUBT + (1 - _DOUBT) * own).mean())

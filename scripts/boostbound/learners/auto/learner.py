@@ -1,0 +1,96 @@
+"""`auto` takes the best recipe, and a second if their mean is better, and fits them to all rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from boostbound.boosting.stored import check_sizes
+from boostbound.boosting.threads import Team
+from boostbound.learners.auto.directions import SlantedVote
+from boostbound.learners.auto.recipes import boost_recipe, candidates
+from boostbound.learners.auto.trials import Trial, Trials
+from boostbound.learners.base import Explanation, Features, Learner, Scorer
+from boostbound.learners.calibration import Calibration
+from boostbound.model.vote import Floats
+from boostbound.splits.rows import Rows
+
+_THREADS_FROM_CELLS = 2**15  # on fewer, threads would only wait for the interpreter
+_DECIMALS = 4  # of a leaf's vote
+
+
+class TreesScorer(Scorer):
+    """`tried` has each recipe, with its validation `loss` and its `weight` in the scores."""
+
+    def __init__(self, trees: SlantedVote, tried: list[dict[str, Any]]) -> None:
+        self.trees, self.tried, self.rounds = trees, tried, len(trees.trees)
+
+    def scores(self, rows: Features) -> Floats:
+        return self.trees.scores(rows.X)
+
+    def staged_scores(self, rows: Features) -> Iterator[Floats]:
+        return self.trees.staged_scores(rows.X)
+
+    def explanation(self, classes: Sequence[str], threshold: float) -> Explanation:
+        used = [str(number) for number, trial in enumerate(self.tried, 1) if trial["weight"]]
+        which = f"the average of recipes {' and '.join(used)}" if used[1:] else f"recipe {used[0]}"
+        text = (
+            f"The model adds up {self.rounds:,} small decision trees. {len(self.tried)} recipes "
+            "for growing them were compared by their loss on training rows that they had not seen. "
+            f"The model is {which}, which had the least loss."
+        )
+        table = [
+            {
+                "Recipe": str(number),
+                "Share of the model": f"{trial['weight']:.0%}" if trial["weight"] else "",
+                "Loss on its own": f"{trial['loss']:.4f}",
+                "Trees": f"{trial['rounds']:,}",
+                "Leaves in each": str(trial["leaves"]),
+                "Learning rate": f"{trial['learning_rate']:g}",
+            }
+            for number, trial in enumerate(self.tried, 1)
+        ]
+        return Explanation("How it was made", text, table)
+
+    def to_data(self) -> dict[str, Any]:
+        return {"vote": self.trees.to_data(), "tried": self.tried}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any], features: int, classes: int) -> Self:
+        check_sizes(data["vote"], features + len(data["vote"]["directions"]), classes)
+        return cls(SlantedVote.from_data(data["vote"]), data["tried"])
+
+
+class Auto(Learner):
+    scorer_class = TreesScorer
+
+    def fit(self, rows: Rows) -> TreesScorer:
+        team = Team(self.threads if rows.X.size >= _THREADS_FROM_CELLS else 1)
+        trials = Trials(rows, self.settings.seed)
+        results: list[Trial] = team.map(trials.run, candidates(rows.classes))
+        best = min(results, key=lambda trial: trial.loss)
+        partner = min(results, key=lambda each: trials.least_loss((best.scores + each.scores) / 2))
+        members = [best] if partner is best else [best, partner]
+        tried = [
+            {**each.recipe, "loss": each.loss, "weight": ((each is best) + (each is partner)) / 2}
+            for each in results
+        ]
+        scorer = TreesScorer(self._refit(rows, members, team), tried)
+        unseen_scores = (best.scores + partner.scores) / 2
+        scorer.calibration = Calibration.fit(unseen_scores, trials.unseen_labels).factors
+        return scorer
+
+    def _refit(self, rows: Rows, members: list[Trial], team: Team) -> SlantedVote:
+        """The mean of the members' boosters, each at its scale, as one vote."""
+        seed, threads = self.settings.seed, max(team.size // len(members), 1)
+        votes = team.map(lambda member: boost_recipe(member.recipe, rows, seed, threads), members)
+        # The same rows give the same directions, which follow the features that all trees read.
+        widest = max(votes, key=lambda vote: vote.features)
+        mean = replace(widest, start=np.zeros_like(widest.start), trees=[], values=[])
+        for member, vote in zip(members, votes, strict=True):
+            factor = member.scale / len(members)
+            mean.start += factor * vote.start
+            mean.trees += vote.trees
+            mean.values += [(factor * values).round(_DECIMALS) for values in vote.values]
+        return mean

@@ -1,0 +1,129 @@
+"""All that a model holds beside its scorer. This one definition writes and checks its file."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from boostbound.boosting.stored import indices, numbers
+from boostbound.bounds.rounding import RoundedVote
+from boostbound.learners.base import Explanation, LearnerSettings
+from boostbound.promise.wording import confidence, rounded_down, rounded_up
+from boostbound.splits.description import Description, RowCount, TableDescription
+
+Share = Annotated[float, Field(ge=0, le=1)]
+_HEAVIEST = 2**8  # of a rounded vote's weights
+
+
+class Request(Description):
+    """What the user asked for, and of which files."""
+
+    learner: LearnerSettings
+    delta: Annotated[float, Field(gt=0, lt=1)]
+    recall: Share | None
+    header: bool  # whether the table's file names its columns
+    sha256: str
+    test_sha256: str | None = None
+
+
+class Limit(Description):
+    """A row of `Model.promises`."""
+
+    measure: str
+    estimate: float | None
+    limit: float | None
+    side: Literal["upper", "lower"]
+    confidence: Share
+
+
+class CertificateRow(Description):
+    bound: str
+    value: float | None
+    model: str
+    certified: bool
+    reason: str
+
+
+class PeriodError(Description):
+    period: str
+    rows: RowCount
+    error: Share
+
+
+class ErrorByPeriod(Description):
+    errors: list[PeriodError]
+    # If the promise is for one coming period, it is the error with this rank from the worst.
+    rank: RowCount | None
+    # The `Column.rule` of the time and the periods' length, by which `check` cuts new rows alike.
+    clock: dict[str, Any]
+    length: str | float
+
+
+class Reliability(Description):
+    """The test rows in bins, by the probability that the model gave, and how often it came true."""
+
+    probability: list[float]
+    observed: list[Share]
+    rows: list[RowCount]
+
+
+class ModelDescription(Description):
+    request: Request
+    table: TableDescription
+
+    promise: Share | None
+    reason: str  # what the promise is about, or why there is none
+    caveats: list[str]  # which go with the promise wherever it is quoted
+    promises: Annotated[list[Limit], Field(min_length=1)]  # the first is about the error
+    certificates: Annotated[list[CertificateRow], Field(min_length=1)]
+
+    train_error: Share
+    auc: Share | None
+    confusion: list[list[RowCount]]  # the test rows, by true class and then by answer
+    constant_answer: RowCount
+    periods: ErrorByPeriod | None
+    reliability: Reliability | None = None
+    explanation: Explanation | None = None
+
+    # From scores to answers.
+    threshold: float
+    calibration: list[float]
+    classes: list[Any]  # as `tables.label_types` stores them
+    rounded: RoundedVote | None  # the model of the `occam` certificate
+
+    # For reading new rows, and for checking the promise on them.
+    label_rule: dict[str, Any]
+    group_columns: list[dict[str, Any]]  # a `Column.rule` for each that ties rows or tells time
+    identifiers: list[str]
+    known_values: dict[str, list[str | float | None]]
+    profile: dict[str, dict[str, Any]]  # see `shift.profile`
+
+    @property
+    def test_error(self) -> float | None:
+        return self.promises[0].estimate
+
+    @property
+    def sentence(self) -> str:
+        """The promise, without its caveats."""
+        if self.promise is None:
+            return f"No error can be promised. {self.reason}"
+        sure, most = confidence(self.request.delta), rounded_up(self.promise)
+        text = f"On {self.table.about}, the model is wrong at most {most} of the time, with {sure}."
+        if self.request.recall and (recall := self.promises[1].limit):
+            text += f" It finds at least {rounded_down(recall)} of the positives, with {sure}."
+        return text
+
+    def certificate(self, name: str) -> CertificateRow:
+        return {row.bound: row for row in self.certificates}[name]
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        classes = len(self.table.classes)
+        numbers(self.confusion, len(self.classes), classes)
+        numbers(self.calibration, 4 if classes == 2 else 1)
+        indices([self.constant_answer, *self.label_rule["codes"].values()], 0, classes, None)
+        if self.periods:
+            indices(self.periods.rank or 0, 0, len(self.periods.errors) + 1)
+        if rounded := self.rounded:
+            indices(rounded.features, 0, len(self.table.features), len(rounded.thresholds))
+            indices(rounded.weights, -_HEAVIEST, _HEAVIEST, len(rounded.thresholds))
+        return self

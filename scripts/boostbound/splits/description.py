@@ -1,0 +1,57 @@
+"""How a table was read and split, as a saved model and description.json have it."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from boostbound.groups.comparing import Cause
+from boostbound.tables.limits import LIMITS
+
+RowCount = Annotated[int, Field(ge=0, le=LIMITS["rows"])]
+
+
+class Description(BaseModel):
+    """Data that is saved as JSON. Its annotations are checked when it is made and when read."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class ColumnDescription(Description):
+    column: str
+    read_as: str
+    blanks: RowCount
+    note: str
+
+
+class TableDescription(Description):
+    label: str
+    classes: Annotated[list[str], Field(min_length=2)]  # as the table spells them
+    positives: RowCount
+    label_notices: list[tuple[str, str]]  # each a topic and a text
+    columns: list[ColumnDescription]
+    merged: dict[str, list[str]]  # by column, spellings that were read as one category
+    leaks: dict[str, str]  # by column, whether its "value" or its "emptiness" tells the label
+    encoder: Annotated[list[dict[str, Any]], Field(min_length=1)]
+    features: list[str]
+
+    train_rows: RowCount
+    test_rows: RowCount
+    left_out_rows: dict[str, RowCount]  # by reason, those that have no usable label
+    copied_rows: RowCount
+    rows_on_neither_side: RowCount  # as their group is on the other side
+    rows_outside: RowCount  # held out but not tested, as the promise does not cover them
+
+    train_groups: Annotated[RowCount, Field(ge=1)]
+    test_groups: RowCount
+    largest_group: Annotated[RowCount, Field(ge=1)] | None  # a model of format 1 does not know it
+    causes: list[Cause]
+    about: str  # the rows that the test rows stand for, in words
+
+    @property
+    def labelled_rows(self) -> int:
+        unused = self.copied_rows + self.rows_on_neither_side + self.rows_outside
+        return self.train_rows + self.test_rows + unused
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.train_groups + self.test_groups < self.train_rows + self.test_rows
