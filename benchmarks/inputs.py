@@ -9,7 +9,7 @@ from sklearn.datasets import make_classification
 from sklearn.model_selection import train_test_split
 
 from boostbound.config.loading import load_settings
-from boostbound.promise.preparation import examine
+from boostbound.splits.prepared import prepare
 
 Rows = tuple[Any, Any]
 KINDS = ["gaussian", "integer", "binary", "tenths", "scaled", "duplicated", "float32", "fortran"]
@@ -18,9 +18,9 @@ SETTINGS = load_settings({})
 
 
 def heart_halves(path: Path, seed: int) -> tuple[Rows, Rows]:
-    prepared = examine(path, SETTINGS.datasets["heart"].reading(), seed)
-    X, y, X_test, y_test = prepared.for_sweeps().encoded()[:4]
-    return (np.ascontiguousarray(X), y > 0), (np.ascontiguousarray(X_test), y_test > 0)
+    split = prepare(path, SETTINGS.datasets["heart"].reading(), seed).divide()
+    train, test = ((np.ascontiguousarray(r.X), r.labels > 0) for r in (split.training, split.test))
+    return train, test
 
 
 def grid(experiment: str) -> list[tuple[int, int]]:

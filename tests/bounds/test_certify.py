@@ -15,9 +15,9 @@ from sklearn.tree import DecisionTreeClassifier
 import boostbound
 import inputs
 from boostbound.bounds import binomial, growth, vc
-from boostbound.bounds.measuring import Sample, Upstream, measure
+from boostbound.bounds.measuring import measure
 from boostbound.bounds.rounding import reserved_rows
-from boostbound.model.evidence import Missing
+from boostbound.model.evidence import Missing, Upstream
 
 ROWS, LABELS = inputs.odd_rows("gaussian", 4000, 5, np.random.default_rng(0))
 X, Y, X_TEST, Y_TEST = ROWS[:2000], LABELS[:2000], ROWS[2000:], LABELS[2000:]
@@ -131,7 +131,8 @@ def test_a_learnt_encoding_is_paid_for():
     def base(learner, features, *upstream):
         rows = X[:200, :features]
         vote = boostbound.AdaBoostClassifier(learner, random_state=0).fit(rows, Y[:200]).ensemble_
-        return measure(vote, Sample(rows, Y[:200]), Missing(""), Upstream(*upstream), 0)[0].base
+        margins = vote.margins(rows, Y[:200])
+        return measure(vote, rows, Y[:200], margins, Missing(""), Upstream(*upstream), 0)[0].base
 
     learnt = {"columns": 4, "filled": 1, "text": 1, "bits": 100}
     assert base(None, 3, 9, learnt).features == 8

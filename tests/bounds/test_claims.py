@@ -250,9 +250,9 @@ def test_replicates_share_no_draw_within_a_seed_or_between_seeds(name):
     for seed in (0, 1):
         settings = load_settings({"seed": seed})
         experiment = settings.experiments[name]
-        generator = Generator(settings.fitting(experiment, experiment.series[0])["recipe"])
+        generator = Generator(settings.fitting(experiment, experiment.series[0])["generator"])
         for split in (generator.draw(20, 6, repeat, 20) for repeat in range(4)):
-            sums.add(round(split.X_train.sum() + split.X_test.sum(), 6))
+            sums.add(round(split.training.X.sum() + split.test.X.sum(), 6))
     assert len(sums) == 8
 
 

@@ -35,12 +35,12 @@ def test_figure_1_equals_the_published_table(published):
 
 
 def test_draws_are_scikit_learns_in_any_order():
-    generator = Generator(inputs.SETTINGS.datasets["synthetic"].recipe(42))
+    generator = Generator(inputs.SETTINGS.datasets["synthetic"].drawing(42))
     for m, d in [(51, 5), (51, 40), (51, 41), (51, 44), (51, 30), (51, 6), (60, 44), (51, 45)]:
         (X, y), (X_test, y_test) = inputs.synthetic_halves(m, d, 42)
-        for ours, theirs in zip(
-            generator.draw(m, d, 0, m)[:4], (X, y, X_test, y_test), strict=True
-        ):
+        split = generator.draw(m, d, 0, m)
+        drawn = split.training.X, split.training.labels, split.test.X, split.test.labels
+        for ours, theirs in zip(drawn, (X, y, X_test, y_test), strict=True):
             np.testing.assert_array_equal(ours, theirs)
 
 
@@ -69,10 +69,10 @@ def test_hastie_gives_scikit_learns_accuracies(rate, rounds):
 def test_the_identities_of_the_exponential_loss(learner, rate, early_stop, m, repeat):
     changes = {"learner": learner, "learning_rate": rate, "early_stop": early_stop, "rounds": 25}
     fit = fitter("hastie", views=["loss", "margins"], **changes).fit(m, 11, repeat, m)
-    assume(fit.ensemble)
-    record, alpha, eps = fit.record, fit.ensemble.steps / 2, fit.ensemble.errors
+    assume(fit.scorer)
+    record, alpha, eps = fit.record, fit.scorer.vote.steps / 2, fit.scorer.vote.errors
     loss, product = record["log_loss_by_round"][-1], record["log_z_product_by_round"][-1]
-    if rate < 2:  # above that the floor on the weights acts
+    if rate <= 1 or np.abs(alpha).sum() < 15:  # otherwise the floor on the weights can act
         z = (1 - eps) * np.exp(-alpha) + eps * np.exp(alpha)
         assert product == pytest.approx(np.log(z).sum(), abs=1e-9)
         assert loss == pytest.approx(product, abs=1e-9)

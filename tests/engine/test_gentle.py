@@ -55,7 +55,7 @@ def test_rows_without_weight_play_no_part_so_folds_can_share_bins(classes):
     alone = GentleBooster(build_bins(rows[kept]), y[kept], classes, WEIGHTS[kept], shape, 0.2, 3)
     stages = rounds_of(shared, rows, 10)
     np.testing.assert_allclose(stages, rounds_of(alone, rows, 10), atol=1e-4)
-    np.testing.assert_array_equal(shared.vote.first(4).scores(rows), stages[3])
+    np.testing.assert_array_equal([s.copy() for s in shared.vote.staged_scores(rows)], stages)
 
 
 def test_features_are_drawn_at_each_node_until_one_can_split():

@@ -56,7 +56,7 @@ def outcome(table, fresh, label, **options):
     model = boostbound.fit(table.drop(columns="unit", errors="ignore"), label, **options)
     if model.promise is None:
         return {"given": False}
-    covered, is_grouped = model.covers(fresh), model.facts["table"]["largest_group"] > 1
+    covered, is_grouped = model.covers(fresh), model.description.table.largest_group > 1
     found = {
         "given": True,
         "promise": model.promise,

@@ -1,17 +1,18 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 from families import APART, TOGETHER, draw, mixed, repeated, scattered
+from pydantic import TypeAdapter
 
 from boostbound.errors import UserError
-from boostbound.groups import find_groups, groups_like, split
+from boostbound.groups.comparing import Cause
+from boostbound.groups.search import find_groups, groups_like
+from boostbound.splits.sides import choose_sides
 from boostbound.tables.options import Reading
 from boostbound.tables.table import read_table
 
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 10))]
-# Equal rows of a coarse table are interchangeable, so only the number of units can be right.
+# Equal rows of a coarse table are interchangeable, so only the number of groups can be right.
 INTERCHANGEABLE = {"coarse_appended_twice", "coarse_from_two_files"}
 # A few large subjects may stay a feature, and a block may hold several short runs.
 MAY_BE_DOUBTFUL, FEWEST = {"few_large_subjects"}, {"few_return_at_once": 0.2}
@@ -21,37 +22,38 @@ def read(frame, **options):
     return read_table(frame.drop(columns="unit"), Reading(label="y", **options))
 
 
-def found(frame, seed=0, **options):
-    named = {key: value for key, value in options.items() if key != "independent"}
-    return find_groups(read(frame, **named), seed=seed, **options)
+def found(frame, seed=0, group=None, time=None, independent=False, **reading):
+    table = read(frame, group=group, time=time, **reading)
+    return find_groups(table, group, time, independent, seed)
 
 
-def kinds(units):
-    return {column.name: column.kind for column in units.columns}
+def kinds(groups):
+    return {column.name: column.kind for column in groups.columns}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", TOGETHER)
 def test_rows_that_belong_together_stay_together(name, seed):
     frame = TOGETHER[name](np.random.default_rng(seed))
-    units, truth = found(frame, seed), frame.unit.to_numpy()
-    assert units.refusal is None
-    if name in MAY_BE_DOUBTFUL and units.doubtful == ["k"]:
+    groups, truth = found(frame, seed), frame.unit.to_numpy()
+    assert groups.refusal is None
+    if name in MAY_BE_DOUBTFUL and groups.doubtful == ["k"]:
         return
-    assert FEWEST.get(name, 0.5) <= units.count / frame.unit.nunique() <= 1.05
-    sides = split(units, 0.5, seed)
-    seen = np.isin(truth[sides.test], truth[sides.train]).mean()
-    assert seen <= 0.1 or (name in INTERCHANGEABLE and units.count == frame.unit.nunique())
-    assert json.loads(json.dumps(units.causes)) == units.causes
+    assert FEWEST.get(name, 0.5) <= groups.count / frame.unit.nunique() <= 1.05
+    train, test = choose_sides(groups, 0.5, seed)
+    seen = np.isin(truth[test], truth[train]).mean()
+    assert seen <= 0.1 or (name in INTERCHANGEABLE and groups.count == frame.unit.nunique())
+    stored = TypeAdapter(list[Cause])
+    assert stored.validate_json(stored.dump_json(groups.causes)) == groups.causes
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", APART)
 def test_independent_rows_stay_apart(name, seed):
     frame = APART[name](np.random.default_rng(seed))
-    units = found(frame, seed)
-    assert (units.count, units.refusal) == (len(frame), None)
-    assert set(kinds(units).values()) <= {"number", "text", "date"}
+    groups = found(frame, seed)
+    assert (groups.count, groups.refusal) == (len(frame), None)
+    assert set(kinds(groups).values()) <= {"number", "text", "date"}
 
 
 @pytest.mark.parametrize(
@@ -69,7 +71,7 @@ def test_independent_rows_stay_apart(name, seed):
         "clumps",
     ],
 )
-def test_new_rows_get_units_by_the_same_causes(name):
+def test_new_rows_get_groups_by_the_same_causes(name):
     causes = found(TOGETHER[name](np.random.default_rng(0))).causes
     frame = TOGETHER[name](np.random.default_rng(1))
     table = read(frame)
@@ -77,7 +79,7 @@ def test_new_rows_get_units_by_the_same_causes(name):
     assert 0.8 <= (ids.max() + 1) / frame.unit.nunique() <= 1.02
 
 
-def test_a_subjects_name_is_no_feature_but_a_category_and_a_measurement_are():
+def test_a_groups_name_is_no_feature_but_a_category_and_a_measurement_are():
     rng = np.random.default_rng(0)
     used = kinds(found(TOGETHER["subjects_and_a_category"](rng)))
     assert (used["k"], used["product_id"]) == ("identifier", "text")
@@ -88,13 +90,13 @@ def test_a_subjects_name_is_no_feature_but_a_category_and_a_measurement_are():
     assert used["visit_id"] == "identifier"
 
 
-def test_crossed_subjects_get_no_promise_until_one_is_named():
+def test_crossed_groups_get_no_promise_until_one_is_named():
     rng = np.random.default_rng(0)
     frame = scattered(rng, 300, 4)
     rater = rng.permutation(len(frame)) % 20
     frame = frame.assign(case=frame.unit, rater=[f"r{each}" for each in rater], y=rater % 2)
     refusal = found(frame).refusal
-    assert all(word in refusal for word in ("`case`", "`rater`", "--group"))
+    assert all(word in refusal for word in ("'case'", "'rater'", "the group option"))
     settled = found(frame, group="case")
     assert (settled.refusal, settled.count) == (None, 300)
 
@@ -120,18 +122,18 @@ def test_labels_that_come_in_spells_are_counted_by_blocks():
 def test_the_user_overrules():
     rng = np.random.default_rng(0)
     frame = TOGETHER["integer_key"](rng)
-    units = found(frame, independent=True)
-    assert (units.count, units.causes, units.labels_searched) == (len(frame), [], False)
+    groups = found(frame, independent=True)
+    assert (groups.count, groups.causes, groups.labels_searched) == (len(frame), [], False)
     frame = draw(rng, 300).assign(ward=np.arange(300) % 30)
     assert found(frame).count == 300
     assert found(frame, group="WARD").count == 30
-    with pytest.raises(UserError, match="same in every row"):
+    with pytest.raises(UserError, match="given as group=, has only one value"):
         found(frame.assign(ward=1), group="ward")
     with pytest.raises(UserError, match="two different times"):
         found(frame.assign(day="2020-01-01"), time="day")
 
 
-def test_a_blank_is_no_shared_subject():
+def test_a_blank_is_no_shared_groups():
     frame = draw(np.random.default_rng(0), 200)
     names = [f"p{each // 2}" if each < 100 else None for each in range(200)]
     assert found(frame.assign(patient_id=names)).count == 150
@@ -140,36 +142,35 @@ def test_a_blank_is_no_shared_subject():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_long_loose_recordings_are_cut_into_long_blocks_of_about_even_size(seed):
     frame = scattered(np.random.default_rng(seed), 24, 60, scatter=0.7, width=8)
-    units = found(frame, seed)
-    assert 12 <= units.count <= 32
-    assert units.largest <= 4 * 60
+    groups = found(frame, seed)
+    assert 12 <= groups.count <= 32
+    assert groups.largest <= 4 * 60
 
 
 @pytest.mark.parametrize("name", ["integer_key", "suffixed_key", "label_alone_tells"])
-def test_a_dropped_column_still_shows_the_subjects(name):
+def test_a_dropped_column_still_shows_the_groups(name):
     frame = TOGETHER[name](np.random.default_rng(0))
     key = frame.columns[-1]
-    units = find_groups(read(frame, drop=key), seed=0)
-    assert (units.causes[0]["column"], units.count) == (key, 90)
-    assert key not in [column.name for column in units.columns if column.is_feature]
+    groups = found(frame, drop=key)
+    assert (groups.causes[0].column, groups.count) == (key, 90)
+    assert key not in [column.name for column in groups.columns if column.is_feature]
 
 
-def test_a_few_loose_subjects_of_uneven_size_show_in_a_dropped_column_or_in_their_order():
+def test_a_few_loose_groups_of_uneven_size_show_in_a_dropped_column_or_in_their_order():
     rng = np.random.default_rng(0)
     frame = scattered(rng, 11, rng.integers(60, 200, 11), scatter=1.0, width=8)
-    table = read(mixed(rng, frame.assign(k=frame.unit.map("r{}".format))), drop="k")
-    assert find_groups(table, seed=0).count == 11
+    assert found(mixed(rng, frame.assign(k=frame.unit.map("r{}".format))), drop="k").count == 11
     assert found(frame).count <= 16
 
 
-def test_a_dropped_leak_makes_no_subjects():
+def test_a_dropped_leak_makes_no_groups():
     rng = np.random.default_rng(0)
     frame = draw(rng, 900)
     frame["outcome"] = [
         f"kind {y}{'abcd'[k]}" for y, k in zip(frame.y, rng.geometric(0.5, 900) % 4, strict=True)
     ]
-    units = find_groups(read(frame, drop="outcome"), seed=0)
-    assert (units.count, units.doubtful) == (900, [])
+    groups = found(frame, drop="outcome")
+    assert (groups.count, groups.doubtful) == (900, [])
 
 
 @pytest.mark.parametrize(
@@ -177,17 +178,15 @@ def test_a_dropped_leak_makes_no_subjects():
 )
 def test_of_rows_that_were_copied_one_counts(name):
     frame = TOGETHER[name](np.random.default_rng(0))
-    units = found(frame)
-    assert sorted(frame.unit[~units.copied]) == sorted(set(frame.unit))
-    assert units.largest == 1
+    groups = found(frame)
+    assert sorted(frame.unit[~groups.copied]) == sorted(set(frame.unit))
+    assert groups.largest == 1
 
 
 def test_rows_that_differ_in_a_dropped_column_are_no_copies():
     frame = TOGETHER["joined_to_many"](np.random.default_rng(0))
-    units = find_groups(
-        read(frame.assign(visit=frame.groupby("unit").cumcount()), drop="visit"), seed=0
-    )
-    assert (units.count, units.copied.any()) == (200, False)
+    groups = found(frame.assign(visit=frame.groupby("unit").cumcount()), drop="visit")
+    assert (groups.count, groups.copied.any()) == (200, False)
 
 
 def parties(rng):
@@ -214,10 +213,10 @@ def months_as_customer(rng):
 )
 def test_honest_repeats_all_count_and_stay_on_one_side(family):
     frame = family(np.random.default_rng(0))
-    units = found(frame)
-    assert not units.copied.any()
-    assert units.largest > 2
-    assert units.count < 1.15 * frame.unit.nunique()
+    groups = found(frame)
+    assert not groups.copied.any()
+    assert groups.largest > 2
+    assert groups.count < 1.15 * frame.unit.nunique()
 
 
 @pytest.mark.parametrize("values", [[0, 1], ["a", "b"], [np.nan, 2.5], ["a", None]])

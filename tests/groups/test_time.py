@@ -7,9 +7,9 @@ from families import APART, DRIFTS, changing, days, draw, good_and_bad_days, mix
 from test_search import found, read
 
 import boostbound
-from boostbound.groups import split
 from boostbound.groups.clocks import find_clocks
 from boostbound.groups.periods import periods_of
+from boostbound.splits.sides import choose_sides
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -34,7 +34,7 @@ def test_an_error_that_rises_gets_no_promise_however_the_time_is_written(name, f
     frame = changing(np.random.default_rng(0), 3000, **DRIFTS[name])
     frame = frame.assign(**(columns := WRITTEN[form](frame.pop("day"))))
     refusal = found(frame).refusal
-    assert all(f"`{column}`" in refusal for column in columns)
+    assert all(repr(column) in refusal for column in columns)
     assert "independent" not in refusal
     assert found(frame, independent=True).refusal is None
 
@@ -42,7 +42,7 @@ def test_an_error_that_rises_gets_no_promise_however_the_time_is_written(name, f
 def test_a_year_alone_is_time_unless_it_is_named_under_text():
     frame = changing(np.random.default_rng(0), 3000, **DRIFTS["fading"])
     frame = frame.assign(year=2000 + (frame.pop("day").rank(pct=True) * 12).astype(int))
-    assert "--text" in fit(frame).reason
+    assert "the text option" in fit(frame).reason
     model = fit(frame, text="year")
     assert model.covers(frame[:2].assign(year=[2005, 2020])).tolist() == [True, False]
 
@@ -99,13 +99,13 @@ def test_where_periods_differ_the_promise_is_the_worst_held_out_one(uneven):
 
 def test_the_held_out_periods_can_withdraw_a_promise_but_not_choose_one(uneven):
     steady = good_and_bad_days(np.random.default_rng(0), spread=0)
-    units = found(uneven[0])
-    sides = split(units, 0.4, 0)
-    assert not set(uneven[0].day[sides.train]) & set(uneven[0].day[sides.test])
-    is_held_out = steady.day.isin(uneven[0].day[sides.test])
-    units = found(pd.concat([steady[~is_held_out], uneven[0].iloc[sides.test]], ignore_index=True))
-    assert units.held_out == "units"
-    assert units.refusal
+    groups = found(uneven[0])
+    train, test = choose_sides(groups, 0.4, 0)
+    assert not set(uneven[0].day[train]) & set(uneven[0].day[test])
+    is_held_out = steady.day.isin(uneven[0].day[test])
+    groups = found(pd.concat([steady[~is_held_out], uneven[0].iloc[test]], ignore_index=True))
+    assert groups.held_out == "groups"
+    assert groups.refusal
 
 
 def test_a_steady_table_gets_a_promise_for_the_whole_and_its_errors_by_period():
@@ -128,11 +128,11 @@ def test_a_recall_holds_in_the_worst_held_out_period(uneven):
     assert 0.8 <= by_day.min() < 0.87
 
 
-def test_dates_that_subjects_share_are_no_drift():
+def test_dates_that_groups_share_are_no_drift():
     rng = np.random.default_rng(0)
     frame = scattered(rng)
-    units = found(mixed(rng, frame.assign(k=frame.unit, day=days(frame.unit * 7))))
-    assert (units.time, units.refusal) == (None, None)
+    groups = found(mixed(rng, frame.assign(k=frame.unit, day=days(frame.unit * 7))))
+    assert (groups.time, groups.refusal) == (None, None)
 
 
 def test_the_order_of_a_file_is_time_if_the_classes_trend_and_no_sorting_explains_it():
@@ -141,11 +141,11 @@ def test_the_order_of_a_file_is_time_if_the_classes_trend_and_no_sorting_explain
     frame = draw(rng, 6000, offset=4 * progress - 4)
     assert "rises with the order of the rows" in found(frame).refusal
     for explained in (frame.assign(age=(progress * 50).round()), frame.sort_values("y")):
-        units = found(explained)
-        assert (units.refusal, list(units.clocks)) == (None, [])
+        groups = found(explained)
+        assert (groups.refusal, list(groups.clocks)) == (None, [])
 
 
 def test_too_few_runs_never_get_the_advice_to_call_them_independent():
     refusal = found(scattered(np.random.default_rng(0), 4, 300, scatter=0.1, width=8)).refusal
-    assert "runs" in refusal
+    assert "follow each other" in refusal
     assert "independent" not in refusal

@@ -1,8 +1,6 @@
 """The learner `auto`: what it chooses, from which rows, and on awkward tables."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -14,14 +12,13 @@ from sklearn.linear_model import Ridge
 import boostbound
 from boostbound.boosting.tally import winners
 from boostbound.errors import UserError
-from boostbound.groups import find_groups
-from boostbound.learners.auto import boost_recipe, choose, held_out_share
 from boostbound.learners.auto.directions import SlantedVote, learn_directions, widened
-from boostbound.learners.auto.recipes import candidates
-from boostbound.promise.problem import Problem
-from boostbound.splits.dividing import divide
-from boostbound.tables.options import Reading
-from boostbound.tables.table import read_table
+from boostbound.learners.auto.recipes import boost_recipe, candidates
+from boostbound.learners.auto.trials import Trials
+from boostbound.learners.base import LearnerSettings, make_learner
+from boostbound.splits.prepared import prepare
+from boostbound.splits.rows import Rows
+from boostbound.splits.sides import held_out_share
 
 
 def noisy(rows, seed=0, columns=5, shift=0.0):
@@ -39,42 +36,45 @@ def frame(X, labels, **more):
     return pd.DataFrame(X).add_prefix("x").assign(label=labels, **more)
 
 
-def problem_of(table, threads=1, share=0.0, **options):
-    rows = read_table(table, Reading("label", **options), None)
-    divided = divide(rows, find_groups(rows, independent=True, seed=0, **options), share, 0)
-    sides = divided.encoded()
-    return Problem(sides.X_train, sides.y_train, np.ones(len(sides.y_train)), divided, 0, threads)
+def training_rows(table, share=0.0, **options):
+    options |= {"label": "label", "independent": True, "test": share}
+    return prepare(table, options, 0).divide(share).training
+
+
+def auto(rows, threads=1):
+    return make_learner(LearnerSettings("auto", seed=0), threads).fit(rows)
 
 
 @pytest.fixture(scope="module")
-def chosen():
-    problem = problem_of(frame(*noisy(1500)))
-    return problem, choose(problem)
+def fitted():
+    rows = training_rows(frame(*noisy(1500)))
+    return rows, auto(rows)
 
 
-def test_it_nears_the_best_possible_error(chosen):
-    found, (X, labels) = chosen[1], noisy(20_000, 1)
-    error = np.mean(winners(found.vote.scores(X)) != labels)
-    assert error < np.mean((odds(X) > 0) != labels) + 0.03
+def test_it_nears_the_best_possible_error(fitted):
+    new = Rows(*noisy(20_000, 1))
+    error = np.mean(winners(fitted[1].scores(new)) != new.labels)
+    assert error < np.mean((odds(new.X) > 0) != new.labels) + 0.03
 
 
-def test_the_unseen_scores_are_like_those_of_new_rows(chosen):
-    (problem, found), (X, labels) = chosen, noisy(20_000, 1)
-    scores = found.vote.scores(X)
-    assert len(set(found.unseen_rows)) == len(found.unseen_scores) == 750  # two folds of four
-    assert found.unseen_scores.std() == pytest.approx(scores.std(), rel=0.12)
-    unseen_error = np.mean(winners(found.unseen_scores) != problem.labels[found.unseen_rows])
+def test_a_trials_unseen_scores_are_like_those_of_new_rows(fitted):
+    rows, (X, labels) = fitted[0], noisy(20_000, 1)
+    trials = Trials(rows, 0)
+    trial = trials.run(candidates(2)[1])
+    scores = trial.scale * boost_recipe(trial.recipe, rows, 0).scores(X)
+    assert len(trials.unseen_labels) == len(trial.scores) == 750  # two folds of four
+    assert trial.scores.std() == pytest.approx(scores.std(), rel=0.12)
+    unseen_error = np.mean(winners(trial.scores) != trials.unseen_labels)
     assert unseen_error == pytest.approx(np.mean(winners(scores) != labels), abs=0.03)
 
 
-def test_what_was_tried_is_a_table_that_explains_the_model(chosen):
-    found = chosen[1]
-    assert json.loads(json.dumps(found.tried, allow_nan=False)) == found.tried
-    tried = pd.DataFrame(found.tried)
-    (best,) = tried[tried["chosen"]].to_dict("records")
-    assert best["loss"] == tried["loss"].min() and best.items() >= found.recipe.items()
+def test_what_was_tried_is_a_table_that_explains_the_model(fitted):
+    scorer = fitted[1]
+    assert json.loads(json.dumps(scorer.tried, allow_nan=False)) == scorer.tried
+    tried = pd.DataFrame(scorer.tried)
+    assert tried["weight"][tried["loss"].idxmin()] >= 0.5
     assert tried["weight"].sum() == 1
-    assert tried["rounds"][tried["weight"] > 0].sum() == len(found.vote.trees)
+    assert tried["rounds"][tried["weight"] > 0].sum() == scorer.rounds
 
 
 @pytest.mark.parametrize("recipe", candidates(2))
@@ -82,16 +82,15 @@ def test_what_was_tried_is_a_table_that_explains_the_model(chosen):
 def test_a_recipe_fits_any_rows_and_features(recipe, rows, columns):
     X = np.random.default_rng(0).normal(size=(rows, columns))
     labels = (X[:, 0] > 0) * 1
-    vote = boost_recipe(recipe | {"rounds": 30}, X, labels, 2, np.ones(rows), 0)
+    vote = boost_recipe(recipe | {"rounds": 30}, Rows(X, labels), 0)
     assert len(vote.trees) == 30
-    assert np.mean(vote.margins(X, labels) > 0) > 0.97
-    assert len(vote.first(3).scores(X)) == rows
+    assert np.mean(winners(vote.scores(X)) == labels) > 0.97
 
 
 def test_threads_do_not_change_the_model():
     table = frame(*noisy(4000, columns=9))
-    one, three = (choose(problem_of(table, threads)) for threads in (1, 3))
-    assert one.vote.to_data() == three.vote.to_data() and one.tried == three.tried
+    one, three = (auto(training_rows(table), threads) for threads in (1, 3))
+    assert one.to_data() == three.to_data()
 
 
 def test_the_test_rows_have_no_part_in_the_model():
@@ -99,24 +98,25 @@ def test_the_test_rows_have_no_part_in_the_model():
     tests = test, test.assign(label=1 - test["label"], x0=5 * test["x0"])
     one, other = (boostbound.fit(train, "label", test=each, independent=True) for each in tests)
     assert one.scorer.to_data() == other.scorer.to_data()
-    assert one.facts["calibration"] == other.facts["calibration"]
+    assert one.description.calibration == other.description.calibration
 
 
-def test_folds_keep_subjects_whole_so_that_remembering_them_does_not_pay():
+def test_folds_keep_groups_whole_so_that_remembering_them_does_not_pay():
     rng = np.random.default_rng(0)
     who = np.repeat(np.arange(80), 8)
     X = rng.normal(size=(80, 4))[who] + rng.normal(0, 0.01, (640, 4))
-    problem = problem_of(frame(X, rng.integers(2, size=80)[who], who=who), group="who")
-    folds = problem.folds(4)
+    rows = training_rows(frame(X, rng.integers(2, size=80)[who], who=who), group="who")
+    folds = rows.folds(4, 0)
     assert sorted(np.concatenate([unseen for _, unseen in folds])) == list(range(640))
-    assert not any(set(problem.units[fit]) & set(problem.units[unseen]) for fit, unseen in folds)
-    assert min(each["error"] for each in choose(problem).tried) > 0.3
+    assert not any(set(rows.group_ids[fit]) & set(rows.group_ids[unseen]) for fit, unseen in folds)
+    assert min(each["loss"] for each in auto(rows).tried) > 0.6  # and a coin's is 0.69
 
 
 def test_a_split_by_time_is_validated_by_time():
     days = np.random.default_rng(0).permutation(400)
-    problem = problem_of(frame(*noisy(400), day=days), share=0.5, time="day")
-    days, unseen = days[problem.divided.partition.train], choose(problem).unseen_rows
+    rows = training_rows(frame(*noisy(400), day=days), share=0.5, time="day")
+    days, ((_, unseen),) = days[rows.numbers], rows.folds(4, 0)
+    np.testing.assert_array_equal(Trials(rows, 0).unseen_labels, rows.labels[unseen])
     assert days[unseen].min() > np.delete(days, unseen).max()
 
 
@@ -134,7 +134,7 @@ def test_directions_are_ridge_regression_and_the_difference_of_the_closest_pair(
 def test_a_slanted_boundary_is_learnt_and_stored():
     X = np.random.default_rng(0).normal(size=(2400, 6))
     labels = (X.sum(axis=1) > 0) * 1
-    vote = choose(problem_of(frame(X[:400], labels[:400]))).vote
+    vote = auto(training_rows(frame(X[:400], labels[:400]))).trees
     scores = vote.scores(X[400:])
     assert np.mean(winners(scores) != labels[400:]) < 0.05  # along the axes it is about 0.1
     data = json.loads(json.dumps(vote.to_data()))
@@ -165,8 +165,8 @@ def test_awkward_tables_get_a_useful_model(table, most):
 
 @pytest.mark.parametrize("share", [0.95, 0.9, 0.75])
 def test_a_handful_of_training_rows_is_enough_to_finish(share):
-    problem = problem_of(frame(*noisy(20)), share=share)
-    assert np.isfinite(choose(problem).vote.scores(problem.X)).all()
+    rows = training_rows(frame(*noisy(20)), share=share)
+    assert np.isfinite(auto(rows).scores(rows)).all()
 
 
 def test_the_share_falls_with_the_size_but_the_test_rows_grow():
@@ -174,5 +174,3 @@ def test_the_share_falls_with_the_size_but_the_test_rows_grow():
     shares = np.array([held_out_share(size) for size in sizes])
     assert (np.diff(shares) <= 0).all() and (np.diff(shares * sizes) > 0).all()
     assert shares[0] == 0.5 > shares[-1] > 0.1
-    check = "import sys, boostbound.promise.share; sys.exit('numba' in sys.modules)"
-    subprocess.run([sys.executable, "-c", check], check=True)

@@ -51,7 +51,7 @@ def test_a_long_tail_of_such_values_is_outside_too_and_not_tested():
     table["y"] = (rng.random(4000) < 0.5)[pd.factorize(table["site"])[0]]
     model = boostbound.fit(table, "y", learner="stump")
     assert not model.covers(table[:1].assign(site="new road")).any()
-    assert model.facts["table"]["rows_outside"] == (~model.covers(table)).sum() > 0
+    assert model.description.table.rows_outside == (~model.covers(table)).sum() > 0
     assert model.rows == 4000
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import boostbound
-from boostbound.promise.preparation import examine
+from boostbound.splits.prepared import prepare
 from conftest import reference
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -70,8 +70,6 @@ def test_the_promise_is_true_and_worth_having(name, seeds):
 def test_no_mouse_is_on_both_sides(seeds):
     for seed in range(seeds):
         table, _, label, options = case("mice", seed)
-        sides = (
-            examine(table, {"label": label, "test": "auto", **options}, seed).for_model().partition
-        )
+        split = prepare(table, {"label": label, "test": "auto", **options}, seed).divide()
         mice = GROUPS["mice"](table).to_numpy()
-        assert not set(mice[sides.train]) & set(mice[sides.test])
+        assert not set(mice[split.training.numbers]) & set(mice[split.test.numbers])

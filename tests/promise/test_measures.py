@@ -130,4 +130,4 @@ def test_calibration_of_many_classes():
     rng = np.random.default_rng(0)
     logits = 2 * rng.normal(size=(5000, 4))
     y = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
-    assert Calibration.fit(logits / 5, y, np.ones(5000)).weights == pytest.approx([5], rel=0.05)
+    assert Calibration.fit(logits / 5, y, np.ones(5000)).factors == pytest.approx([5], rel=0.05)

@@ -56,9 +56,9 @@ def test_stumps_give_scikit_learns_model_and_the_exact_binomial_limit():
     values = model.certificates.set_index("bound")["value"]
     assert model.promise == values["test_set"] == values["best"] == model.promises["limit"][0]
     auc = roc_auc_score(test["bought"], model.decision_function(test))
-    assert model.facts["auc"] == pytest.approx(auc)
+    assert model.description.auc == pytest.approx(auc)
     assert (model.rows, model.classes) == (600, ("No", "Yes"))
-    assert "a new row" in model.reason
+    assert "new rows like those of the table" in model.reason
     assert model.columns["column"].tolist() == ["age", "income"]
     assert (model.predict(test, rounded=True) == model.predict(test)).mean() > 0.8
 
@@ -126,7 +126,7 @@ def test_saving_replaces_only_a_model_and_loading_trusts_nothing(models, tmp_pat
     for content, message in [
         (pickle.dumps(model), "no boostbound model"),
         (json.dumps(whole).encode()[:-50], "damaged"),
-        (json.dumps(whole | {"format_version": 3}).encode(), "newer"),
+        (json.dumps(whole | {"format_version": 4}).encode(), "newer"),
         (json.dumps(whole | {"calibration": []}).encode(), "damaged"),
         (json.dumps(whole | {"scorer": {"kind": "os.system"}}).encode(), "damaged"),
     ]:
@@ -151,7 +151,7 @@ def test_many_classes(learner):
     table = model.certificates.set_index("bound")
     assert set(table.index[table["certified"]]) == {"test_set", "best"}
     assert "two classes" in table.loc["margin", "reason"]
-    assert np.sum(model.facts["confusion"]) == model.facts["table"]["test_rows"]
+    assert np.sum(model.description.confusion) == model.description.table.test_rows
     assert boostbound.fit(TABLE, "rooms", learner=learner, test=0).promise is None
 
 
@@ -169,15 +169,15 @@ def test_a_scorecards_promise_is_its_own_certificate_only_without_test_rows(mode
     for learner in ("auto", "tree3"):
         model = boostbound.fit(TABLE, "bought", learner=learner, test=0)
         assert model.promise is None
-        assert "--test" in model.reason
+        assert "the test option" in model.reason
         assert model.promises["limit"].isna().all()
 
 
-def test_a_second_table_is_the_test_and_its_rows_of_known_units_are_left_out():
+def test_a_second_table_is_the_test_and_its_rows_of_known_groups_are_left_out():
     table = TABLE.assign(patient=np.arange(900) // 3)
     model = boostbound.fit(table[:601], "bought", test=table[601:], learner="stump")
-    described = model.facts["table"]
-    assert (described["rows_on_neither_side"], described["test_units"]) == (2, 99)
+    described = model.description.table
+    assert (described.rows_on_neither_side, described.test_groups) == (2, 99)
     assert "test file" in model.reason
     assert any("other side of the split: 2" in notice for notice in model.notices)
     assert boostbound.fit(table, "bought", test=table[:90], learner="stump").promise is None
@@ -200,7 +200,7 @@ def test_a_certificate_for_one_row_of_each_group_says_so_and_is_never_the_promis
     assert set(rows.index[rows["reason"] == ""]) == {"test_set", "best"}
     assert "one row of each group" in rows.loc["pac_bayes_tandem", "reason"]
     assert model.promise == rows.loc["test_set", "value"]
-    assert np.sum(model.facts["confusion"]) == model.facts["table"]["test_rows"]
+    assert np.sum(model.description.confusion) == model.description.table.test_rows
     alone = boostbound.fit(table, "bought", learner="scorecard", test=0)
     assert alone.promise is None
     assert "one row of each group" in alone.reason
@@ -248,9 +248,11 @@ def test_delta_pays_for_the_false_alarms_of_the_search():
     [
         ({"delta": 1}, "delta"),
         ({"test": 1.5}, "test"),
-        ({"recall": 90}, "recall"),
+        ({"recall": 90}, "recall="),
         ({"seed": -1}, "seed"),
         ({"learner": "stomp"}, "stump"),
+        ({"group": "ward"}, "no column 'ward' for group= to use"),
+        ({"time": "city"}, "which time= names"),
         ({"learner": "tree"}, "depth"),
         ({"learner": "os.system"}, "not a classifier"),
         ({"test": [1]}, "DataFrame or a path"),
@@ -259,3 +261,12 @@ def test_delta_pays_for_the_false_alarms_of_the_search():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(UserError, match=message):
         boostbound.fit(TABLE, "bought", **options)
+
+
+@pytest.mark.parametrize("convert", [lambda each: each, np.asarray])
+def test_x_and_y_get_a_message_whose_advice_works(convert):
+    X, y = convert(TABLE[["age", "income"]]), convert(TABLE["bought"])
+    with pytest.raises(UserError, match="not X and y") as raised:
+        boostbound.fit(X, y)
+    example = str(raised.value).partition("as in ")[2].removesuffix(".")
+    assert eval(example, {"fit": boostbound.fit, "pd": pd, "X": X, "y": y}).rows == len(TABLE)

@@ -64,7 +64,7 @@ def test_damage_anywhere_gets_a_message_or_does_no_harm(learner, tmp_path):
             try:
                 model = boostbound.load(path)
                 check(model, table[:9])
-                model.predict(table[:3], rounded=model.rounded is not None)
+                model.predict(table[:3], rounded=model.description.rounded is not None)
             except UserError:
                 refused.add(place)
     if learner == "stump":

@@ -44,9 +44,9 @@ def sweep(values=VALUES, repeats=1):
 
 
 def write_page(folder, results=None, description=None, claims=None, settings=(), **json_files):
-    """`json_files` are the contents of summary, model or findings."""
+    """`json_files` are the contents of model, folds or findings."""
     results = results or sweep()
-    inputs = {"tables": [], "descriptions": [], "claims": []}
+    inputs = {"tables": [], "descriptions": [], "claims": [], "findings": []}
 
     def place(kind, name):
         (folder / name).parent.mkdir(exist_ok=True)
@@ -63,7 +63,7 @@ def write_page(folder, results=None, description=None, claims=None, settings=(),
     if claims is not None:
         claims.to_csv(place("claims", "claims.csv"), index=False)
     usual = {
-        "subject": "made.csv",
+        "model": {"dataset": "made", "file": "made.csv"} if "model" in json_files else None,
         "experiments": [results.settings | {"figures": [(f"{results.name}/figure", "A figure.")]}],
         "paper_figures": [],
         "departures": [],

@@ -14,7 +14,6 @@ from browser import open_report, unfold
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 MARKUP = "<script>alert(1)</script>"
-SUMMARY = {"Promise": "At most so much.", "Constant answer": "It is beaten.", "Rows": "Many."}
 
 
 def visits(rows=600):
@@ -34,7 +33,7 @@ def fitted(table, learner="stump", label="ill", **options):
 def page_of(folder, facts, leaks=()):
     description = facts["table"] | {"leaks": dict(leaks)}
     facts = facts | {"table": description}
-    return write_page(folder, description=description, model=facts, summary=SUMMARY)
+    return write_page(folder, description=description, model=facts, folds=None)
 
 
 @pytest.fixture(scope="module")
@@ -51,30 +50,52 @@ def grouped():
 
 def test_a_plain_table_gets_no_notice(tmp_path, plain):
     text = words(page_of(tmp_path, plain))
-    assert "Each row is taken as independent" in text
-    assert not re.search("leak|median|Categories|left out|Nothing is learnt|test group", text)
+    assert "independently of each other" in text
+    assert not re.search("leak|left out|Nothing is learnt|form a group", text)
+
+
+def test_the_page_is_one_argument_with_one_value_for_each_quantity(tmp_path, grouped):
+    page = page_of(tmp_path, grouped)
+    assert re.findall("<h2[^>]*>(.*?)<", page.read_text())[:4] == [
+        "The promise", "What the promise is about", "What the model does", "What to do next",
+    ]  # fmt: skip
+    text, error = words(page), grouped["promises"][0]["estimate"]
+    assert "`" not in text
+    assert not re.search(r"\d\.\d\d%", text)
+    assert all(f"{error:.1%}" in words(page, section) for section in ("findings", "model"))
+
+
+def test_the_question_about_the_probabilities_is_answered(tmp_path, plain):
+    def answer(observed):
+        bins = {"probability": [0.1, 0.8], "observed": observed, "rows": [20_000, 20_000]}
+        return words(page_of(tmp_path, plain | {"reliability": bins}), "model")
+
+    assert "The probabilities can be trusted" in answer([0.102, 0.797])
+    assert "The probabilities are nearly true" in answer([0.1, 0.78])
+    assert "a chance of 80.0% came true on 60.0%" in answer([0.12, 0.6])
+    assert "cannot be fully trusted" in answer([0.12, 0.6])
 
 
 def test_a_leak_is_noticed_before_the_promise(tmp_path, plain):
     text = words(page_of(tmp_path, plain, {"age": "value"}))
-    assert "predicted almost perfectly by 'age'" in text.partition("Findings")[0]
+    assert "predicted almost perfectly by 'age'" in text.partition("The promise")[0]
     assert "likely leak, by its value" in text
 
 
-@pytest.mark.parametrize("section", ["split", "data"])
+@pytest.mark.parametrize("section", ["about", "data"])
 def test_grouped_rows_are_explained_with_a_model_or_without(tmp_path, grouped, section):
     table = grouped["table"] | {"leaks": {}}
-    page = page_of(tmp_path, grouped) if section == "split" else write_page(tmp_path, None, table)
+    page = page_of(tmp_path, grouped) if section == "about" else write_page(tmp_path, None, table)
     text = words(page, section)
-    assert "belong to one subject in “patient_id”" in text
-    assert f"{table['test_rows']} rows in {table['test_units']} groups are held out" in text
+    assert "Rows that have the same 'patient_id' form a group" in text
+    assert f"{table['test_rows']} were held out" in text
+    assert f"and {table['test_groups']} groups, and no group is on both sides" in text
 
 
-def test_what_was_left_out_or_filled_is_named(tmp_path, grouped):
+def test_what_was_left_out_is_named(tmp_path, grouped):
     text = words(write_page(tmp_path, None, grouped["table"]), "data")
     assert re.search("Nothing is learnt from 'patient_id' .*'site'", text)
     assert "600 rows were read, and 5 left out (no label: 5)" in text
-    assert "medians that fill blanks" in text
 
 
 def test_all_rows_of_the_groups_are_counted_and_other_certificates_say_that_they_differ(
@@ -83,7 +104,7 @@ def test_all_rows_of_the_groups_are_counted_and_other_certificates_say_that_they
     text = words(page_of(tmp_path, grouped))
     assert f"on the {grouped['table']['test_rows']} test rows" in text
     assert "this model, on one row of each group" in text
-    assert "Clopper" not in words(page_of(tmp_path, grouped), "model")
+    assert "Clopper" not in words(page_of(tmp_path, grouped), "about")
 
 
 def test_the_error_is_shown_by_period(tmp_path):
@@ -91,7 +112,7 @@ def test_the_error_is_shown_by_period(tmp_path):
     table["ill"] = table["ill"].mask((table.index // 150 % 4 == 0) & (table.index % 2 == 0), "no")
     facts, model = fitted(table)
     page = page_of(tmp_path, facts)
-    text, worst = words(page, "periods"), model.periods.loc[model.periods["error"].idxmax()]
+    text, worst = words(page, "about"), model.periods.loc[model.periods["error"].idxmax()]
     assert f"{worst['period']} | 150 | {model.promise:.1%}" in text
     assert "the promise for a coming period" in text
     assert page.read_text().count("<rect") == len(model.periods)
@@ -106,23 +127,23 @@ def test_limits_are_rounded_so_as_to_promise_less(tmp_path, plain):
 
 
 def test_the_confusion_matrix_has_true_classes_as_rows(tmp_path, plain):
-    text = words(page_of(tmp_path, plain | {"confusion": [[1, 2], [3, 4]]}), "mistakes")
-    assert "Said “no” | Said “<b>yes” no | 1 | 2 <b>yes | 3 | 4" in text
+    text = words(page_of(tmp_path, plain | {"confusion": [[1, 2], [3, 4]]}), "model")
+    assert "Said 'no' | Said '<b>yes' no | 1 | 2 <b>yes | 3 | 4" in text
 
 
 def test_without_a_promise_it_says_why_and_shows_no_limit(tmp_path):
     facts, model = fitted(visits(), "tree8", test=0)
     page = page_of(tmp_path, facts)
     assert model.promise is None
-    assert model.reason in words(page, "model")
-    assert not re.search("at most|Where it errs|What is promised", words(page, "model"))
+    assert model.reason in words(page, "findings")
+    assert not re.search("at most|promise is about", words(page).partition("These sweeps")[0])
 
 
 @pytest.mark.parametrize("options", [{"test": 0}, {"recall": 0.9}])
 def test_the_printed_card_gives_the_models_answers(tmp_path, options):
     table = visits(2000)
     facts, model = fitted(table, "scorecard", **options)
-    text = words(page_of(tmp_path, facts), "card")
+    text = words(page_of(tmp_path, facts), "model")
     totals = int(re.search(r"Start with \| (\S+)", text)[1])
     for column, threshold, points in re.findall(r"(\S+) > (\S+) \| (\S+)", text):
         totals += int(points) * (table[column] > float(threshold))
@@ -131,10 +152,13 @@ def test_the_printed_card_gives_the_models_answers(tmp_path, options):
     np.testing.assert_array_equal(totals >= least, model.predict(table) == "<b>yes")
 
 
-def test_the_chosen_trial_is_marked(tmp_path, plain):
-    tried = [{"leaves": n, "loss": 1 / n, "chosen": n == 6} for n in (2, 6)]
-    text = words(page_of(tmp_path, plain | {"choice": {"tried": tried}}), "model")
-    assert "Trial 1 | 2 | 0.5 Trial 2 (chosen) | 6 | 0.1667" in text
+def test_a_blend_names_both_of_its_recipes(tmp_path):
+    facts, model = fitted(visits(), "auto")
+    used = [number for number, each in enumerate(model.scorer.tried, 1) if each["weight"]]
+    text = words(page_of(tmp_path, facts), "model")
+    assert "the average of recipes {} and {}".format(*used) in text
+    assert all(f" {number} | 50% | " in text for number in used)
+    assert "chosen" not in text
 
 
 def test_in_a_browser_on_a_phone_and_on_paper(tmp_path):
@@ -144,7 +168,7 @@ def test_in_a_browser_on_a_phone_and_on_paper(tmp_path):
     )
     facts = fitted(table.drop(columns="ill"), "tree3", "kind")[0]
     with open_report(page_of(tmp_path, facts), 390) as page:
-        assert page.locator(".lead").inner_text().split("\n")[1::2] == list(SUMMARY.values())[:2]
+        assert page.locator(".lead").inner_text().startswith("On new rows like those of the table")
         assert page.locator("script, b").count() == 0
         links = page.evaluate("[...document.links].map(link => link.hash)")
         assert [page.locator(link).count() for link in links] == [1] * page.locator("h2").count()

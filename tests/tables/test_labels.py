@@ -37,7 +37,7 @@ def test_unknown_beside_two_answers_is_left_out_and_counted(positive):
     table = read_table(with_odd("Unknown"), Reading("bought", positive))
     assert table.labels.classes == ("No", "Yes")
     assert table.labels.positive.tolist() == YES[6:].tolist()
-    assert (table.left_out_rows, table.rows_read) == ({"the label 'unknown'": 6}, 200)
+    assert (table.left_out_rows, table.rows) == ({"the label 'unknown'": 6}, 194)
 
 
 @pytest.mark.parametrize("odd", ["refused", "not known", "TBD", "None", "-", "-999", "Yse", "N0"])
@@ -150,3 +150,16 @@ def test_letter_case_is_merged_with_a_notice_and_kept_under_text():
     assert kept.classes == ("AA", "Aa", "BB", "aa")
     one = read_table(frame, Reading("bought", "Aa", text="bought")).labels
     assert one.positive.tolist() == (codes == 1).tolist()
+
+
+@pytest.mark.parametrize("odd", ["1,5.", "'1,5'"])
+def test_a_decimal_comma_in_quotes_or_before_a_full_stop_is_that_number(odd):
+    table, codes = labelled([odd, "1,5", "2,5"])
+    found = read_table(table, Reading("bought", positive="2,5")).labels
+    np.testing.assert_array_equal(found.codes, codes == 2)
+
+
+@pytest.mark.parametrize(("rare", "common"), [("Aa", "AA"), ("AA", "Aa")])
+def test_of_two_classes_that_differ_only_in_case_the_rarer_is_positive(rare, common):
+    table = read_table(labelled([rare, common])[0], Reading("bought", text="bought"))
+    assert table.labels.names == (common, rare)

@@ -362,7 +362,7 @@ def test_parts_of_a_year_are_dates_and_no_year_is_in_the_future(written, start):
 def test_a_column_under_text_keeps_its_letter_case(read):
     table = extra(np.resize(["AA", "Aa", "aa"], 200))
     assert list(read(table, text="extra").column("extra").values[:3]) == ["AA", "Aa", "aa"]
-    assert read(table).describe()["merged"] == {"extra": ["AA", "Aa", "aa"]}
+    assert read(table).column("extra").merged == [["AA", "Aa", "aa"]]
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_new_labelled_rows_are_read_as_the_training_rows_were():
     table, encoder, X = fitted(frame)
     # On their own, the first ten dates do not show which part is the day.
     new = frame[:10].assign(bought=["Unknown", None, "NA", *(frame["bought"][3:10] == "Yes")])
-    got = read_labelled(new, READING, encoder, table.labels.rule, [table.column("day").recipe()])
+    got = read_labelled(new, READING, encoder, table.labels.rule, [table.column("day").rule()])
     np.testing.assert_array_equal(got.X, X[3:10])
     np.testing.assert_array_equal(got.codes, table.labels.codes[3:10])
     np.testing.assert_array_equal(got.columns["day"].values, table.column("day").values[3:10])

@@ -7,12 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from boostbound.promise.preparation import prepare
 from sklearn.model_selection import train_test_split
 
 from boostbound.config.datasets import Dataset
 from boostbound.errors import UserError
-from boostbound.splits.prepared import Prepared
+from boostbound.splits.prepared import Prepared, load_description, prepare
 from boostbound.tables import limits
 from harness import people, written
 
@@ -26,8 +25,10 @@ def read(tmp_path):
         path = written(tmp_path / name, content)
         prepared = prepare(path, Dataset(path=name, label=label, **options).reading(), 42)
         prepared.save(tmp_path / "stored.npz")
-        halves = Prepared.load(tmp_path / "stored.npz").for_sweeps().encoded()
-        return SimpleNamespace(halves=halves, description=prepared.description)
+        halves = Prepared.load(tmp_path / "stored.npz").divide()
+        description = load_description(tmp_path / "stored.npz").model_dump()
+        arrays = [each for rows in (halves.training, halves.test) for each in (rows.X, rows.labels)]
+        return SimpleNamespace(halves=halves, arrays=arrays, description=description)
 
     return read
 
@@ -93,17 +94,15 @@ VARIANTS = {
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_variant_gives_the_clean_result(read, name):
-    for ours, clean in zip(
-        read(VARIANTS[name], name).halves[:4], read(CLEAN).halves[:4], strict=True
-    ):
+    for ours, clean in zip(read(VARIANTS[name], name).arrays, read(CLEAN).arrays, strict=True):
         np.testing.assert_array_equal(ours, clean)
 
 
 def test_the_halves_are_scikit_learns_and_the_encoding_is_the_training_halfs(read):
     train, test = train_test_split(TABLE, test_size=0.5, random_state=42)
     prepared = read(TABLE)
-    features = pd.DataFrame(prepared.halves.X_test, columns=prepared.description["features"])
-    np.testing.assert_array_equal(prepared.halves.y_train, train["bought"] == "Yes")
+    features = pd.DataFrame(prepared.halves.test.X, columns=prepared.description["features"])
+    np.testing.assert_array_equal(prepared.halves.training.labels, train["bought"] == "Yes")
     np.testing.assert_array_equal(features["income"], test["income"])
     np.testing.assert_allclose(
         features["share"], test["share"].fillna(train["share"].median()), 1e-6
@@ -148,32 +147,32 @@ def test_a_message_names_the_cause(read, content, options, message):
 
 
 def test_options_settle_what_is_ambiguous(read):
-    clean = read(CLEAN).halves.X_train
+    clean = read(CLEAN).halves.training.X
     for encoding in ("cp1252", "utf-16"):
         np.testing.assert_array_equal(
-            read(CLEAN.encode(encoding), encoding=encoding).halves.X_train, clean
+            read(CLEAN.encode(encoding), encoding=encoding).halves.training.X, clean
         )
     two_sheets = read(lambda path: workbook(path, "AB"), "table.xlsx", sheet="b")
-    np.testing.assert_array_equal(two_sheets.halves.X_train, clean)
+    np.testing.assert_array_equal(two_sheets.halves.training.X, clean)
     thousands = read("x;bought\n" + "1.250;Yes\n980;No\n" * 20, decimal=",")
-    assert set(thousands.halves.X_train.flat) == {1250, 980}
-    assert read(CLEAN, label="city", positive="LYON").description["classes"] == ("not Lyon", "Lyon")
+    assert set(thousands.halves.training.X.flat) == {1250, 980}
+    assert read(CLEAN, label="city", positive="LYON").description["classes"] == ["not Lyon", "Lyon"]
 
 
 def test_labels(read):
     gaps = read(TABLE.assign(bought=TABLE["bought"].mask(TABLE.index < 7, "N/A"))).description
-    assert (gaps["missing_labels"], gaps["train_rows"] + gaps["test_rows"]) == (7, 193)
+    assert (gaps["left_out_rows"]["no label"], gaps["train_rows"] + gaps["test_rows"]) == (7, 193)
     for classes in (("-", "+"), ("None", "Apnea"), ("-1", "1")):
         relabelled = TABLE.replace({"No": classes[0], "Yes": classes[1]})
-        assert read(relabelled).description["classes"] == classes
+        assert read(relabelled).description["classes"] == list(classes)
     ordered = read(TABLE.sort_values("bought")).halves
-    assert 0.2 < ordered.y_train[:40].mean() < 0.7
+    assert 0.2 < ordered.training.labels[:40].mean() < 0.7
 
 
 @pytest.mark.parametrize("value", ["Straße", "ΝΑΙΣ", "是（确诊）", "5 m²"])
 def test_the_positive_value_is_matched_as_the_cells_are(read, value):
     table = read(TABLE.replace({"Yes": value}), positive=f" {value}").description
-    assert table["classes"] == ("No", value)
+    assert table["classes"] == ["No", value]
     assert table["positives"] == (TABLE["bought"] == "Yes").sum()
 
 
@@ -216,17 +215,17 @@ def test_columns_that_are_left_out_or_leak(read):
         "stage": "value",
         "points": "value",
     }
-    assert prepared.description["group"] is None
+    assert prepared.description["causes"] == []
 
 
 @pytest.mark.parametrize(("name", "options"), [("Patient ID", {}), ("ward", {"group": "WARD"})])
-def test_no_subject_is_in_both_halves(read, name, options):
+def test_no_group_is_in_both_halves(read, name, options):
     subjects = np.random.default_rng(0).integers(40, size=200)
     prepared = read(TABLE.assign(**{name: subjects, "age": subjects}), **options)
-    train, test = prepared.halves.X_train[:, 0], prepared.halves.X_test[:, 0]
-    assert prepared.description["group"] == name
+    train, test = prepared.halves.training.X[:, 0], prepared.halves.test.X[:, 0]
+    assert prepared.description["causes"][-1]["column"] == name
     assert not set(train) & set(test)
-    assert sorted(test[prepared.halves.test_picks]) == sorted(set(test))
+    assert sorted(test[prepared.halves.test.picks]) == sorted(set(test))
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pandas as pd
 import pytest
-from boostbound.promise.preparation import prepare
-from boostbound.study.whole_model import WholeFitter
 from scipy import stats
 
 import boostbound
@@ -22,7 +20,9 @@ from boostbound.bounds.certificates import certificates
 from boostbound.config.datasets import Dataset
 from boostbound.config.loading import load_settings
 from boostbound.errors import UserError
+from boostbound.experiments.fitting import Fitter
 from boostbound.jobs.inventory import Inventory
+from boostbound.splits.prepared import prepare
 from browser import open_report, unfold
 from harness import ROOT, Project, people
 
@@ -133,7 +133,7 @@ def test_the_last_rows_are_held_out(tmp_path):
     options = Dataset(path="t.csv", test_last=30, resplit=True, **READING).reading()
     prepared = prepare(path, options, 0)
     for repeat in (0, 1):
-        assert sorted(prepared.for_sweeps(repeat).partition.test) == list(range(70, 100))
+        assert sorted(prepared.divide(repeat=repeat).test.numbers) == list(range(70, 100))
     with pytest.raises(UserError, match="test_last: 90 of 100"):
         prepare(path, options | {"test_last": 90}, 0)
 
@@ -148,20 +148,23 @@ def test_a_second_file_with_another_hash_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(("learner", "bound"), [("scorecard", "occam"), ("auto", "test_set")])
-def test_a_whole_model_is_that_of_fit_and_has_its_bound_on_every_split(tmp_path, learner, bound):
+def test_a_sweeps_model_of_all_rows_is_that_of_fit_and_has_its_bound_on_every_split(
+    tmp_path, learner, bound
+):
     people(300).to_csv(path := tmp_path / "t.csv", index=False)
     options = Dataset(path="t.csv", test=0.2, **READING).reading()
     prepare(path, options, 3).save(stored := tmp_path / "t.npz")
-    fit = {"dataset": "t", "learner": learner, "sweep": "m", "m": 240}
+    fit = {"dataset": "t", "learner": learner, "sweep": "m", "m": 240, "views": "certificates"}
     table = {"path": "t.csv", "resplit": True} | READING
     settings = load_settings({"seed": 3, "datasets": {"t": table}, "experiments": {"e": fit}})
     experiment = settings.experiments["e"]
-    fitter = WholeFitter(settings.fitting(experiment, experiment.series[0]), {"table": [stored]})
+    inputs = {"table": [stored], "ranking": []}
+    fitter = Fitter(settings.fitting(experiment, experiment.series[0]), inputs)
     first, second = (fitter.fit(240, 8, repeat, 60).record for repeat in (0, 1))
     ours, other = (certificates(each["evidence"], 0.05, [bound])[0] for each in (first, second))
     model = boostbound.fit(path, learner=learner, test=0.2, seed=3, **READING)
-    theirs = {each["bound"]: each["value"] for each in model.facts["certificates"]}
-    assert (ours.value, first["test_error"]) == (theirs[bound], model.facts["test_error"])
+    theirs = model.certificates.set_index("bound")["value"]
+    assert (ours.value, first["test_error"]) == (theirs[bound], model.description.test_error)
     assert ours.model == "fitted" and other.certified
     assert second["train_error"] != first["train_error"]
 

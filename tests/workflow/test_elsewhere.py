@@ -9,6 +9,7 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -137,8 +138,8 @@ def test_two_profiles_and_a_folder_called_default(tmp_path):
     assert "This was a dry-run" in done.stderr
 
 
-def test_without_the_papers_package_and_with_a_new_learner(empty, tmp_path):
-    """The clone's name has braces. A learner is one module and one entry."""
+def test_without_the_papers_package_and_with_a_new_base_learner(empty, tmp_path):
+    """The clone's name has braces. A base learner is one module and one entry."""
     empty.code = clone(tmp_path / "a {clone}")
     library = empty.code / "scripts" / "boostbound"
     shutil.rmtree(library / "paper")
@@ -150,10 +151,10 @@ def test_without_the_papers_package_and_with_a_new_learner(empty, tmp_path):
         "def base_class(_, features):\n    return BaseClass(features, vc_dimension=features + 1)\n"
         "def stumps(_):\n    return None\n"
     )
-    with (library / "boosting" / "learners.py").open("a") as file:
+    with (library / "boosting" / "base_learners.py").open("a") as file:
         file.write(
-            'LEARNERS["logistic"] = '
-            'Entry("boostbound.boosting.logistic", "sklearn.linear_model.LogisticRegression")\n'
+            'BASE_LEARNERS["logistic"] = '
+            'BaseEntry("boostbound.boosting.logistic", "sklearn.linear_model.LogisticRegression")\n'
         )
     empty.config = one_experiment(learner="logistic")
     empty.run()
@@ -198,3 +199,59 @@ def test_an_installed_package(source, target, table, built, tmp_path):
     people(100).to_csv(tmp_path / "people.csv", index=False)
     run("venv/bin/boostbound", "study", "people.csv", "--label", "bought")
     assert "Promise" in (tmp_path / "people-study" / "results" / "report.html").read_text()
+
+
+CENTROIDS = """
+import numpy as np
+
+from boostbound.learners.base import Learner, Scorer
+
+
+class Line(Scorer):
+    def __init__(self, weights):
+        self.weights = np.array(weights, float)
+
+    def scores(self, rows):
+        return (rows.X * self.weights[1:]).sum(axis=1) + self.weights[0]
+
+    def to_data(self):
+        return {"weights": self.weights.tolist()}
+
+    @classmethod
+    def from_data(cls, data, features, classes):
+        return cls(data["weights"])
+
+
+class Centroids(Learner):
+    scorer_class = Line
+
+    def fit(self, rows):
+        no, yes = (rows.X[rows.labels == each].mean(axis=0) for each in (0, 1))
+        slopes = (yes - no) / (rows.X.var(axis=0) + 1e-9)
+        return Line([-slopes @ (yes + no) / 2, *slopes])
+"""
+
+
+def test_a_new_learner_is_one_module_and_one_entry(tmp_path):
+    """`fit`, `study` and a sweep all give the same model with it."""
+    scripts = clone(tmp_path / "clone") / "scripts"
+    (scripts / "boostbound/learners/centroids.py").write_text(CENTROIDS)
+    with (scripts / "boostbound/learners/registry.py").open("a") as file:
+        file.write('LEARNERS["centroids"] = Entry("boostbound.learners.centroids:Centroids")\n')
+    there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(scripts)}}
+    people(400).to_csv(tmp_path / "t.csv", index=False)
+
+    study = "study", "t.csv", "--label", "bought", "--learner", "centroids", "--sweeps"
+    done = boostbound_command(*study, **there)
+    assert "It beats always answering" in done.stdout, done.stderr
+    program = """
+import boostbound
+boostbound.fit("t.csv", "bought", learner="centroids").save("m.json")
+print(boostbound.load("m.json").promises["estimate"][0])
+"""
+    error = float(subprocess.check_output([sys.executable, "-c", program], **there))
+    results = tmp_path / "t-study" / "results"
+    assert (tmp_path / "m.json").read_bytes() == (results / "model.json").read_bytes()
+    fits = pd.read_csv(results / "by_rows" / "fits.csv").query("repeat == 0")
+    assert set(fits["learner"]) == {"centroids"}
+    assert fits["test_error"].iloc[-1] == pytest.approx(error)

@@ -143,7 +143,11 @@ def test_the_seed(project, built):
 @pytest.mark.parametrize(
     ("module", "experiments"),
     [
-        ("boosting/tree/search.py", {"hastie", "margins", "certificates", "coverage", "mine"}),
+        # The search for drift boosts stumps, but breast_cancer is taken as independent.
+        (
+            "boosting/tree/search.py",
+            {"hastie", "margins", "certificates", "coverage", "mine", "datasets"},
+        ),
         (
             "boosting/perceptron/training.py",
             {"rounds", "sample_size", "dimension", "breast_cancer", "paper"}
@@ -157,8 +161,9 @@ def test_code_that_only_some_fits_use(project, tmp_path, module, experiments):
     assert project.planned()[1] == experiments
 
 
-def test_a_new_entry_among_the_learners_trains_nothing(project, tmp_path):
-    edit_code(project, tmp_path, "boostbound/boosting/base_learners.py")
+@pytest.mark.parametrize("registry", ["boosting/base_learners.py", "learners/registry.py"])
+def test_a_new_entry_among_the_learners_trains_nothing(project, tmp_path, registry):
+    edit_code(project, tmp_path, f"boostbound/{registry}")
     assert not TRAINING & project.planned()[0].keys()
 
 

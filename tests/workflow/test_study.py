@@ -16,14 +16,15 @@ from sklearn.model_selection import train_test_split
 import boostbound
 from boostbound.cli import check, reading, study_config
 from boostbound.config.datasets import Dataset
+from boostbound.config.loading import load_settings
 from boostbound.errors import UserError
-from boostbound.experiments.results import Results
 from boostbound.promise.notices import table_notices
-from boostbound.promise.preparation import prepare
 from boostbound.report.text_tables import latex_text, markdown_text
+from boostbound.splits.describing import describe
+from boostbound.splits.prepared import prepare
 from boostbound.study.summary import summarise
 from browser import open_report, unfold
-from harness import boostbound_command, one_experiment, people
+from harness import boostbound_command, people
 
 SCRIPT = "<script>alert(1)</script>"
 NAMES = {"age": "=1+1", "income": "$x_1^$", "share": "a & b%", "city": "{x}", "bought": "../x"}
@@ -33,9 +34,10 @@ TABLE["@ref"] = [f"AB-{number:05}" for number in np.random.default_rng(0).permut
 MODEL = "results/model.json"
 
 
-def write_study_config(folder, file, options, learner):
-    config = study_config.plan(folder, folder / ".snakemake", file, options, learner)
+def write_study_config(folder, file, options, learner, **more):
+    config = study_config.plan(folder, folder / ".snakemake", file, options, learner, **more)
     study_config.write_config(folder, config)
+    return config
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +53,7 @@ def study(tmp_path_factory):
         "stump",
         "--test",
         "0.5",
+        "--sweeps",
         cwd=home,
     )
     assert done.returncode == 0, done.stderr
@@ -60,10 +63,10 @@ def study(tmp_path_factory):
 
 def test_it_shows_progress_and_ends_with_the_answers(study):
     assert "steps (100%) done" in study.stderr
-    assert study.stdout.startswith("Promise: With 95% confidence")
-    for heading in ("Overfitting", "More rows", "Fewer features", "Promise", "Classes"):
+    assert study.stdout.startswith("Promise: On new rows like those of the table, the model is")
+    for heading in ("Overfitting", "More rows", "Fewer columns", "Promise", "Classes"):
         assert f"\n{heading}: " in f"\n{study.stdout}"
-    assert "the model beats always answering" in study.stdout
+    assert "It beats always answering" in study.stdout
     assert "results/report.html" in study.stdout
     assert "Rows: 600 were read, and none left out." in study.stdout
     assert "\nPositive class: " in study.stdout
@@ -121,39 +124,58 @@ def test_each_repeat_draws_a_new_split(study):
     assert fits["test_error"].std() > 0.005
 
 
-def test_the_summary_follows_the_results(study):
-    results = study.folder / "results"
-    table = json.loads((results / "datasets" / "table" / "description.json").read_text())
-    model = json.loads((study.folder / MODEL).read_text())
-    leaking = {"table": model["table"] | {"leaks": {"x": "emptiness"}}}
+def test_the_summary_follows_the_model(study):
+    model = boostbound.certified_model(study.folder).description
 
-    def sentences(test_error, **facts):
-        roles = {}
-        for role in ("rounds", "rows", "features"):
-            paths = list(results.glob("*/*.csv"))
-            roles[role] = Results.load({"name": f"by_{role}", "sweep": None}, paths)
-            roles[role].tables["fits"] = roles[role].tables["fits"].assign(test_error=test_error)
-        return summarise(model | leaking | facts, roles, table, "abcdefghi")
+    def sentences(**changes):
+        return summarise(model.model_copy(update=changes), None)
 
+    leaking = model.table.model_copy(update={"leaks": {"x": "emptiness"}})
     worse = sentences(
-        lambda fits: 0.5 + fits["d"] / 30 + 30 / fits["m"],
-        train_error=0,
-        confusion=[[90, 60], [60, 50]],
-        constant_answer=0,
+        train_error=0, confusion=[[90, 60], [60, 50]], constant_answer=0, table=leaking
     )
     assert "overfits" in worse["Overfitting"]
-    assert worse["More rows"].startswith("More rows would probably help")
-    assert worse["Fewer features"].startswith("Fewer features would probably help")
     assert "does not beat" in worse["Constant answer"]
     assert "'x' (by its emptiness)" in worse["Likely leak"]
-    level = sentences(
-        lambda fits: 0.1 + 0.005 * (fits["d"] < 5) + 0.1 * (fits["d"] < 3), train_error=0.2
+    assert "no clear overfitting" in sentences(train_error=0.2)["Overfitting"]
+    assert sentences(promise=None, reason="Drift.")["Promise"].endswith("promised. Drift.")
+
+
+def test_sweeps_come_only_on_request_and_a_folder_keeps_them(tmp_path):
+    people(100).to_csv(tmp_path / "t.csv", index=False)
+
+    def written(learner=None, **more):
+        given = tmp_path / "out", tmp_path / "t.csv", {"label": "bought"}
+        config = write_study_config(*given, learner, **more)
+        return config["model"]["learner"], config["run"]
+
+    assert written() == ("auto", [])
+    assert (
+        written("scorecard", sweeps=True) == written() == ("scorecard", ["by_rows", "by_features"])
     )
-    assert "no clear overfitting" in level["Overfitting"]
-    assert "no clear sign" in level["More rows"]
-    assert "about as well: keeping the best 2 of 8 costs 0.5 " in level["Fewer features"]
-    assert level["Fewer features"].endswith("Those are 'a', 'b'.")
-    assert sentences(0.1, promise=None, reason="Drift.")["Promise"].endswith("promised. Drift.")
+    assert written(sweeps=False) == ("scorecard", [])
+
+
+def test_a_config_with_the_former_summary_keeps_its_model_and_its_sweeps():
+    sweep = {"dataset": "t", "learner": "tree2", "rounds": 7, "learning_rate": 0.5, "m": 50}
+    settings = load_settings({
+        "datasets": {"t": {"path": "t.csv", "label": "y"}},
+        "experiments": {"a": sweep | {"sweep": "m"}, "b": sweep | {"sweep": "d", "d": [2, 3]}},
+        "summary": {"rows": "a", "features": "b", "recall": 0.9},
+    })  # fmt: skip
+    fitting = settings.model_fitting()
+    assert fitting["learner"].items() >= {"depth": 2, "rounds": 7, "learning_rate": 0.5}.items()
+    assert (fitting["test"], settings.model.recall) == (0.5, 0.9)
+    assert settings.experiments["a"].within_table and settings.experiments["b"].within_table
+
+
+def test_the_setting_model_has_the_defaults_of_fit(tmp_path):
+    people(400).to_csv(tmp_path / "t.csv", index=False)
+    config = {"datasets": {"t": {"path": "t.csv", "label": "bought"}}, "model": {"dataset": "t"}}
+    (tmp_path / "config.yaml").write_text(json.dumps(config | {"run": [], "offline": True}))
+    assert boostbound_command("run", MODEL, cwd=tmp_path).returncode == 0
+    boostbound.fit(tmp_path / "t.csv", "bought").save(tmp_path / "fitted.json")
+    assert (tmp_path / "fitted.json").read_bytes() == (tmp_path / MODEL).read_bytes()
 
 
 def test_predict_writes_a_row_for_each_row_and_replaces_only_its_own_file(study, tmp_path):
@@ -209,39 +231,30 @@ def test_an_edited_config_is_never_overwritten(tmp_path):
     assert config.read_text() == edited
 
 
-def test_auto_on_subjects_with_many_classes(tmp_path):
-    """A subject's rows are alike, so the promise is near that for one row of each."""
-    subjects = people(150).assign(USUBJID=np.arange(150))
-    subjects = subjects.assign(size=(subjects["income"].rank() + subjects["age"]) // 90)
-    subjects.loc[subjects.index.repeat(5)].assign(dose=np.arange(750) % 5).to_csv(
+def test_auto_on_groups_with_many_classes(tmp_path):
+    """A patient's rows are alike, so the promise is near that for one row of each."""
+    patients = people(150).assign(USUBJID=np.arange(150))
+    patients = patients.assign(size=(patients["income"].rank() + patients["age"]) // 90)
+    patients.loc[patients.index.repeat(5)].assign(dose=np.arange(750) % 5).to_csv(
         tmp_path / "t.csv", index=False
     )
-    write_study_config(tmp_path / "out", tmp_path / "t.csv", {"label": "size"}, None)
-    done = boostbound_command("run", "results/summary.json", cwd=tmp_path / "out")
-    assert "new groups (by `USUBJID`) of up to 5 rows" in done.stderr + done.stdout, done.stderr
-    model = boostbound.certified_model(tmp_path / "out")
-    _, unseen = train_test_split(subjects, test_size=0.5, random_state=42)
-    assert (model.classes, np.sum(model.facts["confusion"])) == ((0, 1, 2), 5 * len(unseen))
-    mistakes = len(unseen) - np.trace(model.facts["confusion"]) / 5
+    out = tmp_path / "out"
+    write_study_config(out, tmp_path / "t.csv", {"label": "size"}, None, sweeps=True)
+    fewer = '{"by_rounds": {"repeats": 2}}'
+    tables = [f"results/by_rounds/{name}.csv" for name in ("curves", "fits")]
+    done = boostbound_command("run", MODEL, *tables, "--config", f"experiments={fewer}", cwd=out)
+    assert done.returncode == 0, done.stderr
+    model = boostbound.certified_model(out)
+    assert "a new 'USUBJID'" in model.reason and "groups of up to 5 rows" in model.reason
+    _, unseen = train_test_split(patients, test_size=0.5, random_state=42)
+    assert (model.classes, np.sum(model.description.confusion)) == ((0, 1, 2), 5 * len(unseen))
+    mistakes = len(unseen) - np.trace(model.description.confusion) / 5
     assert 0 < model.promise - beta.ppf(0.95, mistakes + 1, 75 - mistakes) < 0.06
-    curves = pd.read_csv(tmp_path / "out" / "results" / "by_rounds" / "curves.csv")
-    assert len(curves) == model.facts["choice"]["recipe"]["rounds"]
-    fits = pd.read_csv(tmp_path / "out" / "results" / "by_rows" / "fits.csv")
+    curves, fits = (pd.read_csv(out / name) for name in tables)
+    assert len(curves) == fits["rounds_run"].max() > fits["rounds_run"].min()
+    assert curves["test_error"].iloc[-1] == pytest.approx(fits["test_error"].mean())
     assert set(fits["test_size"]) == {375}
     assert np.allclose(fits["baseline_error"] * 75, (fits["baseline_error"] * 75).round())
-
-
-def test_without_test_rows_no_sweep_certifies_auto_on_rows_that_chose_its_recipe(tmp_path):
-    people(300).to_csv(tmp_path / "t.csv", index=False)
-    config = one_experiment(dataset="t", learner="auto", m=[100], views=["certificates"])
-    del config["experiments"]["tiny"]["rounds"]
-    config["datasets"] = {"t": {"path": "t.csv", "label": "bought", "test": 0}}
-    (tmp_path / "config.yaml").write_text(json.dumps(config))
-    done = boostbound_command("run", "results/tiny/bounds.csv", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    bounds = pd.read_csv(tmp_path / "results/tiny/bounds.csv").set_index("bound")
-    assert not bounds["certified"].any()
-    assert "had a part in choosing the learner" in bounds.loc["test_set", "reason"]
 
 
 def test_a_learner_that_cannot_be_saved_is_fitted_again_unless_the_table_changed(tmp_path):
@@ -255,7 +268,7 @@ def test_a_learner_that_cannot_be_saved_is_fitted_again_unless_the_table_changed
         boostbound.load(tmp_path / "out" / MODEL)
     model = boostbound.certified_model(tmp_path / "out")
     assert model.promise == json.loads((tmp_path / "out" / MODEL).read_text())["promise"]
-    assert np.sum(model.facts["confusion"]) == 100
+    assert np.sum(model.description.confusion) == 100
     people(100, 2).to_csv(tmp_path / "later.csv", index=False)
     with pytest.raises(UserError, match=r"later.csv, has changed"):
         boostbound.certified_model(tmp_path / "out")
@@ -287,8 +300,8 @@ def test_the_reading_options_reach_the_reader(tmp_path):
     reading.add_arguments(parser)
     given = reading.given(parser.parse_args(["--label", "5", "--no-header", "--text", "1"]))
     dataset = Dataset(path="t.csv", **given)
-    description = prepare(tmp_path / "t.csv", dataset.reading(), 0).description
-    assert description["columns"][0]["read_as"] == "text"
+    description = describe(prepare(tmp_path / "t.csv", dataset.reading(), 0).divide())
+    assert description.columns[0].read_as == "text"
     said = {notice.topic: notice.text for notice in table_notices(description)}
     assert said["Rows"] == "100 rows were read, and 3 left out (no label: 3)."
     assert "'Yes' in '5'" in said["Positive class"]
@@ -299,6 +312,6 @@ def test_a_fault_gets_one_plain_line_and_leaves_nothing(tmp_path):
     people(100).to_csv(tmp_path / "t.csv", index=False)
     done = boostbound_command("study", "t.csv", "--label", "sold", cwd=tmp_path)
     assert done.returncode == 1
-    assert "no column 'sold'" in done.stderr
+    assert "no column 'sold' for --label" in done.stderr
     assert "Traceback" not in done.stderr
     assert len(list(tmp_path.iterdir())) == 1

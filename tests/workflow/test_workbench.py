@@ -277,8 +277,9 @@ def test_a_generator_may_be_a_class_in_a_package_and_take_the_features(folder):
 def test_label_noise_changes_half_its_share_of_hasties_labels():
     def drawn(noise):
         dataset = load_settings({"datasets": {"hastie": {"flip_y": noise}}}).datasets["hastie"]
-        generator = Generator(dataset.recipe(0))
-        return generator.draw(20_000, 11, 0, 1)[:2], generator.fresh(11)
+        generator = Generator(dataset.drawing(0))
+        both = generator.draw(20_000, 11, 0, 1).training, generator.fresh(11)
+        return [(rows.X, rows.labels) for rows in both]
 
     X, y = make_hastie_10_2(20_001, random_state=0)
     assert set(drawn(None)[0][0][drawn(None)[0][1], 0]) <= set(X[y > 0, 0])

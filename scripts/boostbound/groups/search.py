@@ -323,4 +323,4 @@ def ties(causes: Sequence[Cause]) -> str:
         shared = "share a part of" if any(cause.cut) else "have the same"
         return f"{shared} {cause.column!r}" if cause.kind == "column" else _TIES[cause.kind]
 
-    return " or ".join(dict.fromkeys(tie(each) for each in causes if each.kind != "drift"))
+    return " or that ".join(dict.fromkeys(tie(each) for each in causes if each.kind != "drift"))

@@ -8,7 +8,7 @@ from boostbound.boosting.stored import indices, numbers
 from boostbound.bounds.rounding import RoundedVote
 from boostbound.learners.base import Explanation, LearnerSettings
 from boostbound.promise.wording import confidence, rounded_down, rounded_up
-from boostbound.splits.description import Description, RowCount, TableDescription
+from boostbound.splits.description import ColumnRule, Description, RowCount, TableDescription
 
 Share = Annotated[float, Field(ge=0, le=1)]
 _HEAVIEST = 2**8  # of a rounded vote's weights
@@ -53,8 +53,8 @@ class ErrorByPeriod(Description):
     errors: list[PeriodError]
     # If the promise is for one coming period, it is the error with this rank from the worst.
     rank: RowCount | None
-    # The `Column.rule` of the time and the periods' length, by which `check` cuts new rows alike.
-    clock: dict[str, Any]
+    # The time and the periods' length, by which `check` cuts new rows alike.
+    clock: ColumnRule
     length: str | float
 
 
@@ -92,7 +92,7 @@ class ModelDescription(Description):
 
     # For reading new rows, and for checking the promise on them.
     label_rule: dict[str, Any]
-    group_columns: list[dict[str, Any]]  # a `Column.rule` for each that ties rows or tells time
+    group_columns: list[ColumnRule]  # those that tie rows together or tell the time
     identifiers: list[str]
     known_values: dict[str, list[str | float | None]]
     profile: dict[str, dict[str, Any]]  # see `shift.profile`

@@ -44,6 +44,7 @@ def describe(model: ModelDescription, folds: FoldResults | None) -> dict[str, An
     if model.reliability:  # then there are test rows
         parts["tested"] = {
             "constant": against_constant(model).text,
+            "one_answer": summary.one_answer(model),
             "overfitting": summary.overfitting(model),
             "measures": _measures(model, [r for r in model.promises if r.measure in _MEANINGS]),
             "by_class": _measures(model, [r for r in model.promises if r.measure not in _MEANINGS]),

@@ -49,7 +49,7 @@ def about(test: TableRows) -> str:
     if groups.given_test is not None:
         rows = "rows like those of the test file"
     elif groups.held_out == "periods":
-        rows = f"the rows of {_coming_period(groups.clocks[0], groups.periods[0])}"
+        rows = _coming_period(groups.clocks[0], groups.periods[0])
     elif groups.clocks and len(test):
         rows = f"rows like those {_span(groups.clocks[0], test.numbers)}, taken as a whole"
     else:

@@ -2,12 +2,21 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from boostbound.groups.comparing import Cause
 from boostbound.tables.limits import LIMITS
 
+
+def _check_rule(rule: dict[str, Any]) -> dict[str, Any]:
+    """The other keys depend on the column's kind, and are tried when a model is loaded."""
+    if not (isinstance(rule["name"], str) and isinstance(rule["kind"], str)):
+        raise ValueError("a column's name or kind is no text")
+    return rule
+
+
 RowCount = Annotated[int, Field(ge=0, le=LIMITS["rows"])]
+ColumnRule = Annotated[dict[str, Any], AfterValidator(_check_rule)]  # see `Column.rule`
 
 
 class Description(BaseModel):
@@ -31,7 +40,7 @@ class TableDescription(Description):
     columns: list[ColumnDescription]
     merged: dict[str, list[str]]  # by column, spellings that were read as one category
     leaks: dict[str, str]  # by column, whether its "value" or its "emptiness" tells the label
-    encoder: Annotated[list[dict[str, Any]], Field(min_length=1)]
+    encoder: Annotated[list[ColumnRule], Field(min_length=1)]
     features: list[str]
 
     train_rows: RowCount

@@ -92,7 +92,7 @@ def _from_model_format_1(
     share = held_out_share(groups.count) if share == "auto" else share
     for cause in saved.table.causes:
         if cause.kind == "drift":  # then at most the latest quarter was tested
-            clock = table.column(str(cause.column), "the model")
+            clock = table.column(str(cause.column))
             groups, share = replace(groups, held_out="latest", clocks=[clock]), min(share, 0.25)
     rows = prepared._replace(groups=groups).divide(share).training
     weights = 1 / np.bincount(rows.group_ids)[rows.group_ids]

@@ -62,14 +62,19 @@ def _classes(model: ModelDescription) -> str:
 
     if len(names) > 2:
         return f"The mean of the {len(names)} classes' errors is {said('balanced error')}."
-    if measures["precision"].estimate is None:
-        return (
-            f"The model never answers {names[1]!r} on the test rows. The recall option makes it "
-            "find a share of such rows that you choose."
-        )
-    return (
+    return one_answer(model) or (
         f"Of the test rows that are {names[1]!r}, it finds {said('recall')}. When it answers "
         f"{names[1]!r}, it is right on {said('precision')}."
+    )
+
+
+def one_answer(model: ModelDescription) -> str:
+    """Advice for a model that never gives the positive class."""
+    if len(model.confusion) > 2 or any(row[1] for row in model.confusion):
+        return ""
+    return (
+        f"The model never answers {model.table.classes[1]!r} on the test rows. The recall option "
+        "makes it find a share of such rows that you choose."
     )
 
 
@@ -104,5 +109,5 @@ def overfitting(model: ModelDescription) -> str:
     radius = math.hypot(_noise(test, table.test_groups), _noise(train, table.train_groups))
     errors = f"it is wrong on {train:.1%} of its training rows and {test:.1%} of the test rows"
     if test - train > radius:
-        return f"The model overfits: {errors}. The promise allows for that."
+        return f"The model overfits: {errors}. Only the test rows count."
     return f"The model shows no clear overfitting: {errors}."

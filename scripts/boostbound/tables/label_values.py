@@ -23,7 +23,10 @@ def key_of(text: str) -> str:
         return str(int(re.split("[.,]", text)[0]))
     if NUMERAL.fullmatch(text):
         return text if text.isdigit() else repr(float(text.replace(",", "."))).removesuffix(".0")
-    return re.sub(r"(?<=[^\W\d_])[-_ ]+(?=[^\W\d_])", " ", text.strip("'\"").rstrip(".!") or text)
+    bare = text.strip("'\"").rstrip(".!") or text
+    if "," in bare and NUMERAL.fullmatch(bare):
+        return key_of(bare)
+    return re.sub(r"(?<=[^\W\d_])[-_ ]+(?=[^\W\d_])", " ", bare)
 
 
 def form_of(key: str) -> str:

@@ -240,9 +240,9 @@ def _likely_positive(pair: list[str], counts: Counter[str]) -> str:
     if not is_numbered and (yes := [key for key in YES if key in words]):
         return pair[words.index(yes[0])]
     affirmed = [
-        pair[words.index(key)]
-        for key, other in (words, words[::-1])
-        if not _NEGATIONS & set(key.split())
-        and key not in (f"non{other}", f"not{other}", f"no{other}")
+        key
+        for key, word, other in zip(pair, words, words[::-1], strict=True)
+        if not _NEGATIONS & set(word.split())
+        and word not in (f"non{other}", f"not{other}", f"no{other}")
     ]
     return min(affirmed or pair, key=lambda key: (counts[key], key))

@@ -34,7 +34,7 @@ class Table(NamedTuple):
     def used(self) -> list[Column]:
         return [column for column in self.columns if column.is_feature]
 
-    def column(self, name: str, setting: str) -> Column:
+    def column(self, name: str, setting: str = "the model") -> Column:
         by_name = {column.name: column for column in self.columns}
         return by_name[find_column(name, by_name, setting)]
 

@@ -36,15 +36,15 @@ class TreesScorer(Scorer):
         used = [str(number) for number, trial in enumerate(self.tried, 1) if trial["weight"]]
         which = f"the average of recipes {' and '.join(used)}" if used[1:] else f"recipe {used[0]}"
         text = (
-            f"The model adds up {self.rounds:,} small decision trees. {len(self.tried)} recipes "
-            "for growing them were compared by their loss on training rows that they had not seen. "
-            f"The model is {which}, which had the least loss."
+            f"The model adds up {self.rounds:,} small decision trees. It is {which}, which did "
+            f"best when {len(self.tried)} recipes were tried on unseen parts of the training rows."
         )
+        losses = sorted(trial["loss"] for trial in self.tried)
         table = [
             {
                 "Recipe": str(number),
                 "Share of the model": f"{trial['weight']:.0%}" if trial["weight"] else "",
-                "Loss on its own": f"{trial['loss']:.4f}",
+                "Rank on its own": str(losses.index(trial["loss"]) + 1),
                 "Trees": f"{trial['rounds']:,}",
                 "Leaves in each": str(trial["leaves"]),
                 "Learning rate": f"{trial['learning_rate']:g}",
