@@ -59,7 +59,7 @@ rule table1:
     params:
         settings=lambda w: {"roles": role_displays(table1_roles())},
         code=code("table1"),
-        caption="Percent of fits below the published curve, which is not a guarantee.",
+        caption="Percent of fits below the published curve, which is not a bound.",
     script:
         "../scripts/table1.py"
 

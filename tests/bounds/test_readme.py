@@ -13,7 +13,7 @@ from boostbound.paper.readme import END, START, refresh
 from boostbound.paper.roles import changes_from_default
 from harness import ROOT, clone
 
-PAGES = ["README.md", "docs/method.md"]
+PAGES = ["README.md", "docs/findings.md", "docs/reference/method.md"]
 
 
 def copy_docs(folder):
@@ -43,7 +43,7 @@ def inputs(tmp_path):
     tables = {"table1": table1, "claims": claims, "informative": informative}
     for name, row in tables.items():
         pd.DataFrame([row]).to_csv(tmp_path / name, index=False)
-    (tmp_path / "findings").write_text(json.dumps({"A heading": "A sentence."}))
+    (tmp_path / "findings").write_text(json.dumps(dict.fromkeys("ABCD", "A sentence.")))
     (tmp_path / "figure2.png").write_bytes(b"new")
     named = {name: [tmp_path / name] for name in [*tables, "findings"]}
     return named | {"figures": [tmp_path / "figure2.png"]}
@@ -58,11 +58,14 @@ def test_only_the_marked_blocks_and_the_figures_change(tmp_path, inputs):
     assert changed == {*PAGES, "docs/figures/figure2.png"}
     for page in PAGES:
         assert outside_the_block(after[page]) == outside_the_block(before[page])
-    readme, method = (after[page].decode() for page in PAGES)
-    assert "- **A heading.** A sentence." in readme
-    assert "| So it is. | paper | fails |" in readme
-    assert "| m = 500 | 71.5% | 82.5% | 7 | 55.0 to 99.0% | 80.0% | 60.0 to 90.1% |" in readme
-    assert "at most 20.1%" in readme
+    readme, findings, method = (after[page].decode() for page in PAGES)
+    assert "- **C.** A sentence.\n\n![Figure 2" in readme
+    assert "So it is." not in readme
+    assert all(f"- **{heading}.** A sentence." in findings for heading in "ABCD")
+    assert "| So it is. | paper | fails |" in findings
+    assert "](figures/figure2.png)" in findings
+    assert "| m = 500 | 71.5% | 82.5% | 7 | 55.0 to 99.0% | 80.0% | 60.0 to 90.1% |" in findings
+    assert "at most 20.1%" in findings
     assert "at most 11.0 points" in method
     assert "| Ours | 0.1234 |" in method
     refresh(folder, inputs)
@@ -72,7 +75,7 @@ def test_only_the_marked_blocks_and_the_figures_change(tmp_path, inputs):
 @pytest.mark.parametrize("marks", ["", START, f"{END}{START}", f"{START}{END}{START}{END}"])
 def test_a_page_without_its_marks_stops_all_writing(tmp_path, inputs, marks):
     folder = copy_docs(tmp_path / "clone")
-    (folder / "docs" / "method.md").write_text(f"Mine {marks}")
+    (folder / PAGES[-1]).write_text(f"Mine {marks}")
     before = contents(folder)
     with pytest.raises(UserError, match="Nothing was changed"):
         refresh(folder, inputs)
@@ -112,6 +115,5 @@ def test_the_target_in_a_clone_whose_default_study_is_tiny(empty, tmp_path):
     empty.run("readme", cores=1)
     drawn = (empty.results / "paper" / "figure3.png").read_bytes()
     assert contents(empty.code)["docs/figures/figure3.png"] == drawn
-    readme = (empty.code / "README.md").read_text()
-    assert "of the 4 models of Figures 2 and 3" in readme
-    assert "on 9,000 rows" in readme
+    assert "of the 4 models of Figures 2 and 3" in (empty.code / "README.md").read_text()
+    assert "on 9,000 rows" in (empty.code / "docs" / "findings.md").read_text()

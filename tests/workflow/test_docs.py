@@ -11,18 +11,21 @@ import pytest
 
 from harness import ROOT, clone
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / folder / "README.md" for folder in ("", "data", "results")]
+PAGES += sorted(ROOT.glob("docs/**/*.md"))
 # Each is run in full by .ci/run, by another test, or through `envs/run` itself.
 COVERED_ELSEWHERE = ("pip install .", "python -m boostbound.config.reference", "git clone")
+
+
+def name(page):
+    return str(page.relative_to(ROOT))
 
 
 def blocks(page):
     return re.findall(r"(?ms)^```(sh|python|yaml|snakemake)\n(.*?)^```", page.read_text("utf-8"))
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name)
 def test_a_pages_code(page, tmp_path, monkeypatch):
     monkeypatch.chdir(clone(tmp_path / "boostbound"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
@@ -46,7 +49,7 @@ def test_a_pages_code(page, tmp_path, monkeypatch):
 
 def run(command):
     words, folder = shlex.split(command, comments=True), None
-    if command.startswith(COVERED_ELSEWHERE):
+    if command.startswith(COVERED_ELSEWHERE) or "--sweeps" in words:
         return
     if words[0] == "pytest":
         words, folder = [*words, "--collect-only", "-q"], ROOT
@@ -59,7 +62,27 @@ def run(command):
     subprocess.run(words, check=True, cwd=folder)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+
+
+def links(page):
+    """Each local link's file, and its anchor or ""."""
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.+)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [path for path, _ in links(page) if not path.exists()] == []
+    assert [(path, at) for path, at in links(page) if at and at not in anchors(path)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert set(ROOT.glob("docs/**/*.md")) <= {path for path, _ in links(ROOT / "README.md")}

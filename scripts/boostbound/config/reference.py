@@ -26,9 +26,10 @@ _INTRODUCTION = """# Settings
 <!-- Written by `python -m boostbound.config.reference`. Edit the docstrings, not this page. -->
 
 `config.yaml` holds the default study, and `config.benchmark.yaml` the [benchmark](benchmark.md).
-`--configfile mine.yaml` or `--config delta=0.01` lays your entries over them:
-mappings merge, lists and single values replace, and `null` removes an entry. Name
-targets before those options. For completion in an editor, point it at `config.schema.json`.
+Your own entries are laid over them: mappings merge, lists and single values replace, and `null`
+removes an entry. Give them with `--configfile mine.yaml` or `--config delta=0.01`, after any
+targets. `boostbound run` also reads the working folder's `config.yaml`. For completion in an
+editor, point it at `config.schema.json`.
 
 This adds one experiment and runs only that:
 
@@ -44,10 +45,12 @@ experiments:
     views: [errors, certificates]
 ```
 
-The defaults below apply where neither file gives a value. A config may have 200 experiments and
-200,000 values, an experiment five million fits in 10,000 series, and a generated draw 500 million
-cells. `boostbound run` checks a config's size before Snakemake reads it, and refuses a template.
-Plain `snakemake` does both too late, so run other people's configs through `boostbound run`.
+The defaults below apply where no file gives a value.
+
+A config may have up to 200 experiments and 200,000 values. An experiment may have five million fits
+in 10,000 series, and a generated draw 500 million cells. `boostbound run` checks a config's size
+before Snakemake reads it, and refuses a YAML template, which could run code. Plain `snakemake` has
+expanded both before they can be checked, so run other people's configs through `boostbound run`.
 """
 
 
@@ -82,7 +85,10 @@ def page() -> str:
 
 
 def generated_files() -> dict[str, str]:
-    return {"config.schema.json": json.dumps(schema(), indent=1) + "\n", "docs/settings.md": page()}
+    return {
+        "config.schema.json": json.dumps(schema(), indent=1) + "\n",
+        "docs/reference/settings.md": page(),
+    }
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The copies of results in the README and in docs/method.md. Only marked blocks are rewritten."""
+"""The copies of results in the README and under docs/. Only marked blocks are rewritten."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,7 +29,12 @@ _THEIR_GAPS |= {500: 0.2594, 1000: 0.1898, 1500: 0.1279, 2000: 0.1326}
 def refresh(clone: Path, inputs: Mapping[str, list[Path]]) -> None:
     """Nothing is written unless all can be."""
     table = read_table(inputs["table1"][0])
-    blocks = {"README.md": _findings(inputs, table), "docs/method.md": _closeness(table)}
+    found = [*read_json(inputs["findings"][0]).items(), *_certificates(inputs["informative"])]
+    points = [f"- **{markdown_text(head)}.** {markdown_text(text)}" for head, text in found]
+    figure = f"![{_FIGURES['figure2']}](docs/figures/figure2.png)"
+    blocks = {"README.md": ["\n".join(points[:3]), figure]}
+    blocks["docs/findings.md"] = ["## In short", "\n".join(points), *_details(inputs, table)]
+    blocks["docs/reference/method.md"] = list(_closeness(table))
     new = {clone / name: _with_block(clone / name, parts) for name, parts in blocks.items()}
     new |= {clone / "docs" / "figures" / path.name: path.read_bytes() for path in inputs["figures"]}
     for path, content in new.items():
@@ -47,21 +52,18 @@ def _with_block(page: Path, parts: Iterable[str]) -> bytes:
     return before + block.encode() + rest[-1]
 
 
-def _findings(inputs: Mapping[str, list[Path]], table: pd.DataFrame) -> Iterator[str]:
-    points = [*read_json(inputs["findings"][0]).items(), *_guarantees(inputs["informative"])]
-    yield "\n".join(f"- **{markdown_text(head)}.** {markdown_text(text)}" for head, text in points)
+def _details(inputs: Mapping[str, list[Path]], table: pd.DataFrame) -> Iterator[str]:
     claims = read_table(inputs["claims"][0])
     verdicts = claims.loc[claims["series"] == OVERALL, ["statement", "source", "verdict"]]
-    yield markdown(verdicts.set_axis(["Claim", "From the", "Verdict"], axis=1))
-    yield "The report and `results/claims.md` give each verdict's rule and evidence."
-    names = [path.stem for path in inputs["figures"]]
-    yield "\n".join(f"![{_FIGURES[name]}](docs/figures/{name}.png)" for name in names)
     cells, caption = table1_for_reading(table)
-    yield markdown_text(caption)
+    verdicts.columns = pd.Index(["Claim", "From the", "Verdict"])
+    yield from ["## The verdicts", markdown(verdicts), "## The figures"]
+    yield from (f"![{_FIGURES[path.stem]}](figures/{path.name})" for path in inputs["figures"])
+    yield from ["## Table 1", markdown_text(caption)]
     yield markdown(cells.drop(columns=["Experiment", "Mean gap", "Fits", "Not fitted"]))
 
 
-def _guarantees(tables: list[Path]) -> Iterator[tuple[str, str]]:
+def _certificates(tables: list[Path]) -> Iterator[tuple[str, str]]:
     """The certificate from training rows alone that beats the constant answer by most."""
     for path in tables:
         rows = read_table(path)
@@ -69,7 +71,7 @@ def _guarantees(tables: list[Path]) -> Iterator[tuple[str, str]]:
         if len(rows) and "last_m" in rows:
             row = rows.loc[(rows["baseline_error"] - rows["value"]).idxmax()]
             yield (
-                "Useful guarantees exist",
+                "Useful certificates exist",
                 f"For boosted {row['learner']}s on {row['last_m']:,} rows of the {row['dataset']} "
                 "data, the training rows alone certify an error of at most "
                 f"{bound_names.upper(row['value'])}, for a rounded model whose test error is "
@@ -79,10 +81,8 @@ def _guarantees(tables: list[Path]) -> Iterator[tuple[str, str]]:
 
 def _closeness(table: pd.DataFrame) -> Iterator[str]:
     furthest = (table["confidence"] - table["published"]).abs().max()
-    yield (
-        f"At the paper's seed, [Table 1](../README.md) is at most {furthest:.1f} points from the "
-        "published one. The mean gaps are:"
-    )
+    link = "[Table 1](../findings.md#table-1)"
+    yield f"At the paper's seed, {link} is at most {furthest:.1f} points from the published one."
     gaps = {"Ours": table["mean_gap"], "The authors' tables": table["value"].map(_THEIR_GAPS)}
     rows = [[name, *formatted(values, "{:.4f}")] for name, values in gaps.items()]
-    yield markdown(pd.DataFrame(rows, columns=["Series", *table["series"]]))
+    yield markdown(pd.DataFrame(rows, columns=["Mean gap", *table["series"]]))
