@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-# "command" or "settings". It is in the environment so that the workflow's jobs inherit it.
+# This environment variable is "command", "settings" or unset. The workflow's jobs inherit it.
 INTERFACE = "BOOSTBOUND_INTERFACE"
 
 

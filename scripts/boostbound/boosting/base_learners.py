@@ -24,7 +24,7 @@ class BaseEntry(NamedTuple):
     params: Mapping[str, Any] = {}
     takes_depth: bool = False
     standardised: bool = False  # whether a table's columns are scaled for it
-    seconds: Callable[[int, int, int, int], float] = scikit_seconds
+    seconds: Callable[[int, int, int, int], float] = scikit_seconds  # estimates a fit's cost
     threaded_from: float = float("inf")  # the training rows from which threads help
 
 

@@ -28,7 +28,7 @@ class Ensemble:
     steps: Floats
     errors: Floats
     stop_reason: str
-    rows: int | None = None  # that it was fitted on
+    rows: int | None = None  # how many rows it was fitted on
 
     def staged_tally(self, X: Any) -> Iterator[Floats]:
         """The tally, not normalised, after each round. Every stage is the same array."""
@@ -80,7 +80,7 @@ def boost(
     limits = np.finfo(np.float64)
     sample = Weights(weights, limits.eps if early_stop else limits.tiny, learner)
     classes = learner.voters.classes
-    log_rivals = np.log(max(classes - 1.0, 1.0))
+    log_rivals = np.log(max(classes - 1.0, 1.0))  # SAMME's extra step for more than two classes
     steps: list[float] = []
     errors: list[float] = []
     stop_reason = "completed"

@@ -33,14 +33,14 @@ def build_classifier(learner: Mapping[str, Any], known: Collection[str] = BASE_L
     name, params = learner["estimator"], dict(learner["params"])
     if entry := BASE_LEARNERS.get(name):
         params |= {"max_depth": learner["depth"]} if entry.takes_depth else entry.params
-    is_own = not entry and ("." not in name or plugins.find(name))
-    if is_own:
+    is_plugin = not entry and ("." not in name or plugins.find(name))
+    if is_plugin:
         plugin = plugins.require(name, "learner or import path", known)
         make = plugin.load()
         with plugin.running():
             classifier = make(**params)
     try:
-        if not is_own:
+        if not is_plugin:
             classifier = _installed_class(entry.classifier if entry else name)(**params)
         if not isinstance(classifier, ClassifierMixin):
             raise TypeError("it gives no classifier with scikit-learn's interface")
@@ -64,14 +64,10 @@ def _installed_class(import_path: str) -> type:
 
 
 def entry_for(classifier: Any) -> BaseEntry | None:
-    return next(
-        (
-            each
-            for each in BASE_LEARNERS.values()
-            if isinstance(classifier, _resolve(each.classifier))
-        ),
-        None,
-    )
+    for entry in BASE_LEARNERS.values():
+        if isinstance(classifier, _resolve(entry.classifier)):
+            return entry
+    return None
 
 
 def module_for(classifier: Any) -> BaseLearnerModule | None:
@@ -162,7 +158,7 @@ class FittedEstimators:
 
 
 class ScikitLearner:
-    """Any classifier that takes sample weights, fitted by its own code."""
+    """Any classifier that takes sample weights, as a base learner that runs its own code."""
 
     needs_exact_weights, team = True, Team()
 

@@ -19,7 +19,7 @@ from boostbound.model.evidence import (
 )
 from boostbound.model.vote import Array, Floats, Vote
 
-RHO_GRID = np.arange(1, 21) / 20
+_RHO_GRID = np.arange(1, 21) / 20  # the margins at which the margin loss is measured
 _NO_VOTE = "the model is no weighted vote of classifiers"
 
 
@@ -43,16 +43,18 @@ def measure(
     on_training = _on_training_rows(margins, distinct, offered, features)
 
     rounded: list[Any] = []
-    codes: tuple[Any, Any] = (Missing("only a vote of stumps has a code"),) * 2
-    if stumps is not None and (upstream.dependence or rounding_seed is None):
+    if stumps is None:
+        codes: tuple[Any, Any] = (Missing("only a vote of stumps has a code"),) * 2
+    elif upstream.dependence or rounding_seed is None:
         codes = (Missing(upstream.dependence or "the model was not rounded"),) * 2
-    elif stumps is not None and rounding_seed is not None:
+    else:
         # Imported late, so that only the fits that are rounded depend on it.
         from boostbound.bounds.rounding import code_stumps
 
-        selection = math.log2(math.comb(upstream.features_offered or features, features))
-        spent = (upstream.learnt["bits"] if upstream.learnt else 0) + selection
-        codes, rounded = code_stumps(stumps, steps, X, labels, spent, rounding_seed)
+        # The code must also pay for the choice of the features and for their encoding.
+        selection_bits = math.log2(math.comb(upstream.features_offered or features, features))
+        spent_bits = (upstream.learnt["bits"] if upstream.learnt else 0) + selection_bits
+        codes, rounded = code_stumps(stumps, steps, X, labels, spent_bits, rounding_seed)
 
     parts = *codes, *_on_held_out_rows(steps, held_out_margins)
     return Evidence(len(steps), upstream.classes, base, on_training, *parts), rounded
@@ -63,7 +65,7 @@ def _base_class(
 ) -> tuple[BaseClass | Missing, int]:
     """The voters' class, widened by what was learnt upstream, and the features to pay for.
 
-    The manual's page on certificates has the argument for each case.
+    docs/certificates.md has the argument for each case.
     """
     offered = upstream.features_offered or features
     if upstream.dependence or vote is None:
@@ -71,10 +73,10 @@ def _base_class(
     base, learnt = vote.base_class(features), upstream.learnt or {"filled": 0, "text": 0}
     is_encoded = learnt["filled"] or learnt["text"]
     if isinstance(base, BaseClass) and base.depth and is_encoded:
-        # All splits on all columns, with blanks on either side, whatever was learnt or chosen.
+        # Any encoding is covered by all splits on all columns, with blanks on either side.
         return replace(base, features=2 * learnt["columns"]), features
     if isinstance(base, BaseClass) and base.linear and not learnt["text"]:
-        # A fill value is free beside its blank flag, which a selection may have left out.
+        # A fill value adds a dimension only if a selection left out the flag for its blanks.
         unflagged = min(features, learnt["filled"], offered - features)
         return replace(base, vc_dimension=base.vc_dimension + unflagged), offered
     if is_encoded:
@@ -89,10 +91,9 @@ def _on_training_rows(margins: Floats, distinct: int, offered: int, chosen: int)
     mistakes = int(np.searchsorted(ordered, 0, "right"))
     least = min(1.0, float(np.abs(ordered[max(0, mistakes - 1) : mistakes + 1]).min()))
     # Rows between 0 and rho lose 1 - margin / rho each.
-    below = np.searchsorted(ordered[mistakes:], RHO_GRID)
+    below = np.searchsorted(ordered[mistakes:], _RHO_GRID)
     sums = np.concatenate([[0], np.cumsum(ordered[mistakes:])])[below]
-    loss = ((mistakes + below - sums / RHO_GRID) / len(margins)).tolist()
-    rho = RHO_GRID.tolist()
+    rho, loss = _RHO_GRID.tolist(), ((mistakes + below - sums / _RHO_GRID) / len(margins)).tolist()
     return Training(len(margins), mistakes, least, rho, loss, distinct, int(offered), chosen)
 
 

@@ -50,13 +50,13 @@ class AdaBoost(Learner):
     def __init__(self, settings: LearnerSettings, threads: int = 1) -> None:
         super().__init__(settings, threads)
         self._classifier = build_classifier(vars(settings), LEARNERS)
-        base = entry_for(self._classifier)
-        self._scales = bool(settings.scale and base and base.standardised)
-        self._stream = np.random.RandomState(0)
+        base_learner = entry_for(self._classifier)
+        self._scales = bool(settings.scale and base_learner and base_learner.standardised)
+        self._stream = np.random.RandomState(0)  # each fit seeds it anew
 
     def fit(self, rows: Rows) -> Scorer:
         scorer = self.fit_observed(rows, None)
-        # As it is stored, a vote rounds in the same way however many rows it scores at once.
+        # In its stored form, a vote gives a row the same score to the last bit in any batch.
         with suppress(UserError):
             scorer.vote = Ensemble.from_data(scorer.vote.to_data())
         return scorer

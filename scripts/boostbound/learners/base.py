@@ -43,7 +43,7 @@ class Scorer(ABC):
 
     rounds, stop_reason = 1, "completed"
     calibration: Any = None  # a `Calibration`'s factors. If it has none, `training.train` fits them
-    vote: Vote | None = None  # AdaBoost's, which most certificates need
+    vote: Vote | None = None  # only AdaBoost has one, and most certificates need it
     code: Coded | Missing | None = None  # its length in bits, if a short code writes it
 
     @abstractmethod
@@ -75,7 +75,7 @@ class Scorer(ABC):
 
 @dataclass(frozen=True)
 class LearnerSettings:
-    """A learner's entry in the registry says which of those after `seed` it reads."""
+    """A learner's entry in the registry says which of the fields after `seed` it reads."""
 
     estimator: str
     depth: int | None = None
@@ -86,7 +86,7 @@ class LearnerSettings:
     learning_rate: float = 1.0
     early_stop: bool = True
     scale: bool = True
-    delta: float = 0.05  # that a learner aims its own certificate at. It holds at any other too
+    delta: float = 0.05  # a learner may tune its certificate for this, but it holds for any delta
 
 
 class Learner(ABC):

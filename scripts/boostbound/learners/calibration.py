@@ -1,4 +1,4 @@
-"""Turns scores into probabilities, from training rows whose scores came without seeing them."""
+"""Turns scores into probabilities. It is fitted on scores of rows that the scorer has not seen."""
 
 from typing import Any, NamedTuple, Self
 
@@ -19,7 +19,7 @@ class Calibration(NamedTuple):
     more classes there is one factor on the scores.
     """
 
-    factors: Any  # a list of four, or of one
+    factors: Any  # the slopes below and above zero and the jumps there, or the one factor
 
     @classmethod
     def fit(cls, scores: Floats, labels: Array, weights: Floats | None = None) -> Self:
@@ -33,16 +33,15 @@ class Calibration(NamedTuple):
 
         def loss(factors: Floats) -> tuple[float, Floats]:
             logs = log_softmax(terms @ factors, axis=1)
-            slope = np.einsum("r,rc,rcf->f", weights, np.exp(logs) - targets, terms)
-            # A side that few scores reach borrows the other's slope, and has no jump.
+            gradient = np.einsum("r,rc,rcf->f", weights, np.exp(logs) - targets, terms)
+            # A penalty pulls the slopes together and the jumps to zero, for a side with few scores.
             pull = np.zeros(len(factors))
             if scores.ndim == 1:
                 pull = np.array([factors[0] - factors[1], factors[1] - factors[0], *factors[2:]])
-            return -weights @ (targets * logs).sum(axis=1) + pull @ factors / 2, slope + pull
+            return -weights @ (targets * logs).sum(axis=1) + pull @ factors / 2, gradient + pull
 
         lowest = [_LEAST_SLOPE, _LEAST_SLOPE, 0, 0][: terms.shape[2]]
-        limits = [(low, None) for low in lowest]
-        found = minimize(loss, np.ones(len(lowest)), jac=True, bounds=limits).x
+        found = minimize(loss, np.ones(len(lowest)), jac=True, bounds=[(x, None) for x in lowest]).x
         found[:2] /= size
         return cls(found.tolist())
 
@@ -64,14 +63,14 @@ def _terms(scores: Floats) -> Floats:
 
 
 def reliability(probabilities: Floats, labels: Array) -> dict[str, Any]:
-    """Rows in bins of equal size by the probability said, beside how often that came true.
+    """Puts rows into equal bins by their probability, and counts how often it came true.
 
-    It is that of the positive class, or with more classes that of the likeliest.
+    The probability is that of the positive class, or with more classes that of the likeliest.
     """
     two = probabilities.shape[1] == 2
     said = probabilities[:, 1] if two else probabilities.max(axis=1)
     came_true = labels == (1 if two else probabilities.argmax(axis=1))
-    count = int(np.clip(len(said) // 30, 2, _BINS))
+    count = int(np.clip(len(said) // 30, 2, _BINS))  # a bin should have 30 rows or more
     edges = np.quantile(said, np.arange(1, count) / count)
     _, bins, rows = np.unique(np.searchsorted(edges, said), return_inverse=True, return_counts=True)
     return {

@@ -13,7 +13,7 @@ class Entry(NamedTuple):
     path: str  # module:Class, of a `base.Learner`
     takes: tuple[str, ...] = ()  # the settings that it reads, beside the seed
     two_classes_only: bool = False
-    has_rounds: bool = True  # that a sweep can follow
+    has_rounds: bool = True  # whether it fits in rounds that a sweep can follow
 
 
 ADABOOST = Entry(
@@ -33,7 +33,7 @@ DEFAULT_LEARNER = "auto"
 
 
 def entry_of(estimator: str) -> Entry:
-    """Any other name is a plugin's or an import path, and AdaBoost boosts that classifier."""
+    """A name that is not listed is a plugin or an import path, and is AdaBoost's base learner."""
     return LEARNERS.get(estimator, ADABOOST)
 
 
@@ -44,11 +44,13 @@ def learner_class(estimator: str) -> Any:
 def complete_learner(given: Any) -> dict[str, Any]:
     """A `learner` setting in full, also from a short form such as tree3."""
     if isinstance(given, str):
-        deep = re.fullmatch(r"([a-z_]*[a-z])[:_ ]?(\d+)", given.lower())
-        if deep and deep[1] in LEARNERS and given.lower() not in LEARNERS:
-            given = {"estimator": deep[1], "depth": int(deep[2])}
+        with_depth = re.fullmatch(r"([a-z_]*[a-z])[:_ ]?(\d+)", given.lower())
+        if given.lower() in LEARNERS:
+            given = {"estimator": given.lower()}
+        elif with_depth and with_depth[1] in LEARNERS:
+            given = {"estimator": with_depth[1], "depth": int(with_depth[2])}
         else:
-            given = {"estimator": given.lower() if given.lower() in LEARNERS else given}
+            given = {"estimator": given}
     if not isinstance(given, Mapping) or not isinstance(name := given.get("estimator"), str):
         raise UserError(f"A learner is a name such as tree3, or an import path, not {given!r}.")
     usual: dict[str, Any] = {"estimator": name, "depth": None, "params": {}, "vc_dimension": None}
@@ -67,7 +69,7 @@ def complete_learner(given: Any) -> dict[str, Any]:
 
 
 def usual_rounds(estimator: str) -> int:
-    """For a table's model. scikit-learn's own classifiers are too slow for more."""
+    """The default for a table's model. Base learners that are not compiled are slow, so get few."""
     return 200 if estimator in BASE_LEARNERS else 50
 
 

@@ -13,7 +13,7 @@ from boostbound.learners.registry import check_classes
 from boostbound.model.vote import Array, Floats
 from boostbound.splits.table_rows import TableRows
 
-_CALIBRATION_ROWS = 2000  # are enough, and a small table comes nearer to them by several splits
+_CALIBRATION_ROWS = 2000  # a small table is split up to three times to get nearer to this many
 
 
 def train(learner: Learner, rows: TableRows) -> Scorer:
@@ -38,7 +38,7 @@ def _unseen_scores(learner: Learner, rows: TableRows) -> list[tuple[Array, Float
     found = []
     for repeat in range(int(np.clip(4 * _CALIBRATION_ROWS / len(rows), 1, 3))):
         fitting, validating = rows.validation(0.25, learner.settings.seed, repeat)
-        if len(validating) and np.ptp(rows.labels[fitting]):
+        if len(validating) and len(np.unique(rows.labels[fitting])) > 1:
             with suppress(NoBetterThanChance):
                 scorer = learner.fit(rows.take(fitting))
                 found.append((validating, scorer.scores(rows.take(validating))))

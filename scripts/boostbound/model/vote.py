@@ -27,4 +27,4 @@ class Vote(Protocol):
     def base_class(self, features: int) -> BaseClass | Missing: ...
 
     def stumps(self) -> list[Stump] | None:
-        """The voters, if all are stumps for two classes. Those have a short code."""
+        """The voters, if all are stumps for two classes. Only such a vote has a short code."""

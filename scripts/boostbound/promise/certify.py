@@ -20,7 +20,7 @@ from boostbound.promise.overlap import shared_rows, was_fitted_on
 from boostbound.splits.rows import Rows
 
 _ADABOOST = AdaBoostClassifier, ensemble.AdaBoostClassifier
-_NO_TEST_ROWS = Missing("there are no held-out rows")
+_NO_TEST = Missing("there are no held-out rows")
 
 
 def certify(
@@ -56,7 +56,7 @@ def certify(
     if X is None:
         raise ValueError("Give the training rows, the test rows or both.")
     training = _labelled_rows(model, X, y)
-    held_out: Rows | Missing = _NO_TEST_ROWS
+    held_out: Rows | Missing = _NO_TEST
     if X_test is not None:
         held_out = test = _labelled_rows(model, X_test, y_test)
         shared = shared_rows(training.X, training.labels, test.X, test.labels)
@@ -65,10 +65,10 @@ def certify(
             raise ValueError("X_test may be the training sample, so it is not held out.")
         if shared:
             held_out = Missing(f"{shared:,} test rows are training rows too, beyond chance")
-    fit, _ = _measure(model, training, held_out, features_before_selection, vc_dimension, seed)
-    table = pd.DataFrame(certificates(fit, delta))
+    evidence, _ = _measure(model, training, held_out, features_before_selection, vc_dimension, seed)
+    table = pd.DataFrame(certificates(evidence, delta))
     if X_test is not None and isinstance(held_out, Missing):
-        # Such a leak may well be among the training rows too, so none of those is put forward.
+        # The training rows may repeat each other too, so no bound is put forward as the best.
         refusal = [np.nan, False, f"does not apply: {held_out.reason}"]
         table.loc[table["bound"] == "best", ["value", "certified", "reason"]] = refusal
     return table
@@ -77,7 +77,7 @@ def certify(
 def _held_out_promises(
     model: Any, X: Any, y: Any, X_test: Any, y_test: Any, delta: float
 ) -> pd.DataFrame:
-    log_inverse(delta)
+    log_inverse(delta)  # raises unless delta is between 0 and 1
     predicted, y_test = column_or_1d(model.predict(X_test)), column_or_1d(y_test)
     classes = np.asarray(model.classes_)
     labels = _class_numbers(classes, y_test, len(predicted))
@@ -85,8 +85,8 @@ def _held_out_promises(
         raise ValueError("X_test is the training sample, so it is not held out.")
     if X is not None and (shared := shared_rows(X, column_or_1d(y), X_test, y_test)):
         raise ValueError(f"{shared:,} test rows are training rows too, so they are not held out.")
-    said = _class_numbers(classes, predicted, len(labels))
-    return promises(labels, said, classes.tolist(), delta)
+    answers = _class_numbers(classes, predicted, len(labels))
+    return promises(labels, answers, classes.tolist(), delta)
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,8 @@ def rounded_model(
 ) -> RoundedModel:
     """The model that `certify`, given the same arguments, certifies in its `occam` row."""
     training = _labelled_rows(model, X, y)
-    fit, rounded = _measure(model, training, _NO_TEST_ROWS, features_before_selection, None, seed)
-    place = best_rounding(fit, delta)[1]
-    return RoundedModel(rounded[place], model)
+    evidence, votes = _measure(model, training, _NO_TEST, features_before_selection, None, seed)
+    return RoundedModel(votes[best_rounding(evidence, delta)[1]], model)
 
 
 def _checked_rows(model: Any, X: Any) -> Array:
@@ -160,10 +159,7 @@ def _measure(
             "exactly those, in any order."
         )
     negates = not getattr(model, "early_stop", True) or bool((vote.steps < 0).any())
-    classes = len(model.classes_)
-    upstream = Upstream(offered or features, None, "", vc_dimension, negates, classes)
+    upstream = Upstream(offered or features, None, "", vc_dimension, negates, len(model.classes_))
     X, labels = training.X, training.labels
-    tested = (
-        held_out if isinstance(held_out, Missing) else vote.margins(held_out.X, held_out.labels)
-    )
+    tested = vote.margins(held_out.X, held_out.labels) if isinstance(held_out, Rows) else held_out
     return measure(vote, X, labels, vote.margins(X, labels), tested, upstream, seed)

@@ -22,8 +22,8 @@ from boostbound.promise.shift import shifts
 from boostbound.promise.wording import cell_notices, confidence, rounded_down, rounded_up
 from boostbound.tables.new_rows import Labelled, read_labelled
 
-_NAMED = 5
-_INFERRED = {"runs", "neighbours", "near-copies"}  # where we, and not the rows, set a group's size
+_MOST_NAMED = 5  # shifted columns
+_INFERRED = {"runs", "neighbours", "near-copies"}  # the search decides how large such groups are
 
 
 class Check(NamedTuple):
@@ -32,13 +32,13 @@ class Check(NamedTuple):
 
 
 class _Claim(NamedTuple):
-    """That at most the share `limit` of the rows that `among` flags are wrong."""
+    """A claim that the model is wrong on at most the share `limit` of the rows flagged `among`."""
 
     promise: str  # in words
     limit: float
     among: Flags
-    mistake: str  # what the model does to such a row
-    noun: str
+    mistake: str  # the verb for a mistake, such as "missed"
+    noun: str  # what the rows are called, such as "positives"
 
 
 def check(model: Model, rows: Any, **options: Any) -> Check:
@@ -68,19 +68,18 @@ def check(model: Model, rows: Any, **options: Any) -> Check:
         for claim, (is_false, evidence) in zip(claims, verdicts, strict=True)
     ]
 
-    independent = min(len(np.unique(np.asarray(held_out.groups))), described.table.train_groups)
-    with reading_model():  # only `check` reads the profile
-        moved = shifts(described.profile, new.columns, independent)
-    named = [f"{name!r} ({share:.0%} of rows)" for name, share in list(moved.items())[:_NAMED]]
-    lines.append(
-        f"The columns that have shifted most: {', '.join(named)}."
-        if named
-        else "No column has shifted more than chance explains."
-    )
+    fewest_groups = min(len(np.unique(np.asarray(held_out.groups))), described.table.train_groups)
+    with reading_model():  # `load` does not check the profile, so damage to it first shows here
+        moved = shifts(described.profile, new.columns, fewest_groups)
+    named = [f"{name!r} ({share:.0%} of rows)" for name, share in moved.items()][:_MOST_NAMED]
+    if named:
+        lines.append(f"The columns that have shifted most: {', '.join(named)}.")
+    else:
+        lines.append("No column has shifted more than chance explains.")
     lines += [f"Left out: {n:,} rows with {why}." for why, n in new.left_out_rows.items()]
     lines += [f"Left out: {n:,} rows {why}." for why, n in left_out.items() if n]
-    contradicted = any(is_false for is_false, _ in verdicts)
-    return Check(contradicted, lines + cell_notices(new.unreadable, new.unseen))
+    lines += cell_notices(new.unreadable, new.unseen)
+    return Check(any(is_false for is_false, _ in verdicts), lines)
 
 
 def _read(model: Model, rows: Any, options: Mapping[str, Any]) -> tuple[Labelled, list[Cause]]:
@@ -122,33 +121,25 @@ def _counted_rows(
         counted &= ~rows
     if not counted.any():
         why = max(left_out, key=left_out.__getitem__)
-        raise UserError(
-            f"The promise is about none of these rows: {left_out[why]:,} are rows {why}."
-        )
+        count = left_out[why]
+        raise UserError(f"The promise is about none of these rows: {count:,} are rows {why}.")
     return HeldOutRows(groups, int(sizes[counted].max())), counted, left_out
-
-
-def _least_share(wrong: Flags, among: Flags, held_out: HeldOutRows, delta: float) -> float:
-    return 1 - held_out.upper_limit(~wrong, among, delta)
 
 
 def _counts(claim: _Claim, wrong: Flags) -> str:
     count, mistakes = int(claim.among.sum()), int(wrong[claim.among].sum())
     if not count:
         return f"There are no {claim.noun}"
-    return (
-        f"The model {claim.mistake} {mistakes:,} of {count:,} {claim.noun} ({mistakes / count:.1%})"
-    )
+    share = mistakes / count
+    return f"The model {claim.mistake} {mistakes:,} of {count:,} {claim.noun} ({share:.1%})"
 
 
 def _judge(claim: _Claim, wrong: Flags, held_out: HeldOutRows, delta: float) -> tuple[bool, str]:
-    least = _least_share(wrong, claim.among, held_out, delta)
-    evidence = _counts(claim, wrong)
+    """Whether the claim is shown to be false, and the evidence in words."""
+    least, text = 1 - held_out.upper_limit(~wrong, claim.among, delta), _counts(claim, wrong)
     if claim.among.any():
-        evidence += (
-            f", so the true share is at least {rounded_down(least)}, with {confidence(delta)}"
-        )
-    return least > claim.limit, evidence
+        text += f", so the true share is at least {rounded_down(least)}, with {confidence(delta)}"
+    return least > claim.limit, text
 
 
 def _judge_periods(
@@ -159,13 +150,13 @@ def _judge_periods(
     periods: Array,
     promised: ErrorByPeriod,
 ) -> tuple[bool, str]:
-    """Now and then a period is bound to exceed the promise. The question is how many do."""
+    """Now and then a period is bound to exceed the promise, so this asks whether too many do."""
     groups, exceeds = np.asarray(held_out.groups), []
     for rows in pd.Series(periods).groupby(periods).indices.values():
         if (among := claim.among[rows]).any():
-            least = _least_share(wrong[rows], among, held_out._replace(groups=groups[rows]), delta)
-            exceeds.append(least > claim.limit)
-    # The promise is itself the error of a random period, which widens the binomial law.
+            in_period = held_out._replace(groups=groups[rows])
+            exceeds.append(1 - in_period.upper_limit(~wrong[rows], among, delta) > claim.limit)
+    # The promise is itself the error of a random period, so the count is beta-binomial.
     rank, tested = promised.rank or 0, len(promised.errors)
     chance = betabinom.sf(sum(exceeds) - 1, len(exceeds), rank, tested + 1 - rank)
     worse = f"was clearly worse than promised in {sum(exceeds):,} of {len(exceeds):,} periods"

@@ -1,4 +1,4 @@
-"""What `fit`, the command and the settings assume and check alike. It imports nothing slow."""
+"""Defaults and checks that `fit`, the command and the settings share. It imports nothing slow."""
 
 from numbers import Real
 from typing import Any

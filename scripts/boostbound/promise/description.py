@@ -11,11 +11,11 @@ from boostbound.promise.wording import confidence, rounded_down, rounded_up
 from boostbound.splits.description import ColumnRule, Description, RowCount, TableDescription
 
 Share = Annotated[float, Field(ge=0, le=1)]
-_HEAVIEST = 2**8  # of a rounded vote's weights
+_WEIGHT_LIMIT = 2**8  # no weight of a rounded vote is larger than this
 
 
 class Request(Description):
-    """What the user asked for, and of which files."""
+    """What the user asked for, and the hashes of the tables that were given."""
 
     learner: LearnerSettings
     delta: Annotated[float, Field(gt=0, lt=1)]
@@ -53,7 +53,7 @@ class ErrorByPeriod(Description):
     errors: list[PeriodError]
     # If the promise is for one coming period, it is the error with this rank from the worst.
     rank: RowCount | None
-    # The time and the periods' length, by which `check` cuts new rows alike.
+    # `check` cuts new rows into periods by the same time column and the same length.
     clock: ColumnRule
     length: str | float
 
@@ -79,7 +79,7 @@ class ModelDescription(Description):
     train_error: Share
     auc: Share | None
     confusion: list[list[RowCount]]  # the test rows, by true class and then by answer
-    constant_answer: RowCount
+    constant_answer: RowCount  # the number of the training rows' commonest class
     periods: ErrorByPeriod | None
     reliability: Reliability | None = None
     explanation: Explanation | None = None
@@ -92,7 +92,7 @@ class ModelDescription(Description):
 
     # For reading new rows, and for checking the promise on them.
     label_rule: dict[str, Any]
-    group_columns: list[ColumnRule]  # those that tie rows together or tell the time
+    group_columns: list[ColumnRule]  # the columns that form groups or tell the time
     identifiers: list[str]
     known_values: dict[str, list[str | float | None]]
     profile: dict[str, dict[str, Any]]  # see `shift.profile`
@@ -117,6 +117,7 @@ class ModelDescription(Description):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
+        """`numbers` and `indices` raise if a damaged file has a wrong shape or range."""
         classes = len(self.table.classes)
         numbers(self.confusion, len(self.classes), classes)
         numbers(self.calibration, 4 if classes == 2 else 1)
@@ -125,5 +126,5 @@ class ModelDescription(Description):
             indices(self.periods.rank or 0, 0, len(self.periods.errors) + 1)
         if rounded := self.rounded:
             indices(rounded.features, 0, len(self.table.features), len(rounded.thresholds))
-            indices(rounded.weights, -_HEAVIEST, _HEAVIEST, len(rounded.thresholds))
+            indices(rounded.weights, -_WEIGHT_LIMIT, _WEIGHT_LIMIT, len(rounded.thresholds))
         return self

@@ -17,7 +17,7 @@ NO_PROMISE = "no promise is justified for these rows"
 
 
 class Scored(NamedTuple):
-    """What a scorer makes of a split. A sweep knows the first two from following the rounds."""
+    """A scorer's results on a split. They are passed in, as a sweep has them from its rounds."""
 
     train_error: float
     train_margins: Floats
@@ -40,9 +40,9 @@ def evaluate(
     in_full: bool = True,
     obstacle: str = "",
 ) -> Evaluation:
-    """Unless it is `in_full`, the evidence has only what the training rows' margins give.
+    """Without `in_full`, the evidence holds only what follows from the training rows' margins.
 
-    `obstacle` says why no certificate applies, as where the test rows had a part in the model.
+    `obstacle` is a reason why no certificate applies, such as a threshold chosen on the test rows.
     """
     training, test = split.training, split.test
     predicted = winners(scored.test_scores)

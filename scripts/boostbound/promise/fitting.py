@@ -57,17 +57,18 @@ def fit(
     >>> print(model.promise, model.reason)
     """
     _check_arguments(table, label, test, recall, delta, seed)
-    source, second = as_source(table), None if isinstance(test, Real | None) else as_source(test)
+    source = as_source(table)
+    test_source = None if isinstance(test, Real | None) else as_source(test)
     share = float(test) if isinstance(test, Real) else usual_test_share(recall)
     reading = Reading(label, positive, drop, text, group, time, header, sheet, encoding, decimal)
     settings = LearnerSettings(**learner_settings(learner, int(seed), delta=delta))
 
-    table = read_table(source, reading, second)
+    table = read_table(source, reading, test_source)
     groups = find_groups(table, reading.group, reading.time, independent, settings.seed)
     split = divide(table, groups, share, settings.seed)
-    hashes = {"sha256": _digest(source, table), "test_sha256": _digest(second, table)}
+    hashes = {"sha256": _digest(source, table), "test_sha256": _digest(test_source, table)}
     request = Request(learner=settings, delta=delta, recall=recall, header=header, **hashes)
-    check_recall(split.test, request)  # so as to fail before the fit
+    check_recall(split.test, request)  # an impossible recall should fail before the slow fit
     scorer = train(make_learner(settings, threads=os.cpu_count() or 1), split.training)
     model = make_promise(scorer, split, request)
 
@@ -78,9 +79,8 @@ def fit(
 
 
 def _check_arguments(table: Any, label: Any, test: Any, recall: Any, delta: Any, seed: Any) -> None:
-    if isinstance(table, np.ndarray) or isinstance(
-        label, pd.Series | pd.DataFrame | np.ndarray | list
-    ):
+    is_label_data = isinstance(label, pd.Series | pd.DataFrame | np.ndarray | list)
+    if isinstance(table, np.ndarray) or is_label_data:
         raise UserError(
             "fit takes one table and the name of its label column, not X and y. Put both in a "
             "DataFrame, as in fit(pd.DataFrame(X).assign(label=y), 'label')."
@@ -88,17 +88,16 @@ def _check_arguments(table: Any, label: Any, test: Any, recall: Any, delta: Any,
     check_share("delta", delta)
     check_share("recall", recall)
     check_share("test", test if isinstance(test, Real) else None, may_be_zero=True)
-    if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**31):
-        raise UserError(
-            f"Give {option('seed')} a whole number from 0 to {2**31 - 1}, not {seed!r}."
-        )
+    highest = 2**31 - 1
+    if not (isinstance(seed, int | np.integer) and 0 <= seed <= highest):
+        raise UserError(f"Give {option('seed')} a whole number from 0 to {highest}, not {seed!r}.")
 
 
 def _digest(source: Any, table: Table) -> Any:
     """A DataFrame has no bytes of its own, so what was read from it is hashed."""
     if source is None or isinstance(source, Path):
-        return source and content_digest(source)
-    found = hashlib.sha256(table.labels.codes.tobytes())
+        return content_digest(source) if source else None
+    digest = hashlib.sha256(table.labels.codes.tobytes())
     for column in table.used:
-        found.update(column.name.encode() + pd.util.hash_array(column.values).tobytes())
-    return found.hexdigest()
+        digest.update(column.name.encode() + pd.util.hash_array(column.values).tobytes())
+    return digest.hexdigest()

@@ -32,9 +32,9 @@ def load(path: str | os.PathLike[str]) -> Model:
             raise ValueError("its encoder does not give its features")
         scorer = kind.scorer_class.from_data(data, len(table.features), len(table.classes))
         model = Model(description, scorer)
-        # Whatever else is amiss shows on one row, and not in the middle of a long file.
+        # Using the model on a blank row shows any other damage now, and not in a long file.
         blank = pd.DataFrame({entry["name"]: [None] for entry in table.encoder})
-        with warnings.catch_warnings(action="ignore"):  # that the promise does not cover it
+        with warnings.catch_warnings(action="ignore"):  # the promise may not cover that row
             if model.predict_proba(blank, header=True).shape[1] != len(model.classes):
                 raise ValueError("it has the wrong number of classes")
             str(model), model.decision_function(blank, header=True)

@@ -14,20 +14,19 @@ from boostbound.errors import UserError, option
 from boostbound.model.vote import Array, Flags, Floats
 
 COLUMNS = ["measure", "estimate", "limit", "side", "confidence"]
-_CUTS = 50  # from each class's scores, where rows are not independent
+_CUTS = 50  # how many thresholds each class's scores offer, where rows are not independent
 _BELOW_ALL = -1e9  # a cut that misses nothing
 
 Row = tuple[float, float, str]  # a measure's estimate, its limit and the limit's side
 
 
 class Threshold(NamedTuple):
-    """It was chosen on the held-out rows, which the other limits must allow for."""
+    """A threshold that was chosen on the held-out rows. The other limits must allow for that."""
 
     value: float  # a score above it means the positive class
-    miss_limit: float  # on the share of the positives that it misses
-    # For independent rows it is the score of a positive, with so many others below it.
-    misses: int = 0
-    choices: int = 0  # otherwise it is one of so many cuts
+    miss_limit: float  # an upper limit on the share of the positives that it misses
+    misses: int = 0  # for independent rows: how many held-out positives rank below it
+    choices: int = 0  # for other rows: how many cuts it was chosen from
 
 
 def check_recall_is_possible(
@@ -44,6 +43,7 @@ def check_recall_is_possible(
             "period. Ask for less, or add more periods."
         )
     needed *= held_out.largest
+    # Half of a table's positives are held out, give or take three standard deviations.
     enough = math.ceil(2 * needed + 3 * math.sqrt(2 * needed * held_out.largest))
     grouped = f" in groups of up to {held_out.largest:,} rows" if held_out.largest > 1 else ""
     raise UserError(
@@ -61,7 +61,7 @@ def threshold_for_recall(
     delta: float,
     training_scores: Sequence[Floats] = (),
 ) -> Threshold:
-    """The highest whose true recall is at least `recall`, with probability 1 - delta.
+    """The highest threshold whose true recall is at least `recall`, with probability 1 - delta.
 
     Rows in groups or periods need `training_scores`, one array for each class, to offer the cuts.
     """
@@ -101,7 +101,7 @@ def promises(
     held_out: HeldOutRows = HeldOutRows(),  # noqa: B008, as it is immutable
     threshold: Threshold | None = None,
 ) -> pd.DataFrame:
-    """From the class numbers of the held-out rows. Each holds on its own.
+    """A limit for each measure, from the held-out rows' class numbers. Each holds on its own.
 
     Give the `threshold` if it was chosen on these rows. With two classes the second is positive.
     """
@@ -139,29 +139,24 @@ def promises(
 def _limits_at_rank(
     labels: Array, wrong: Flags, threshold: Threshold, delta: float
 ) -> dict[str, float]:
-    """For the measures that mix the classes: from limits on each class's error, and on the mix.
+    """Limits on the measures that mix the classes, from each class's error and share of the rows.
 
-    A threshold at a given rank has the same law as a fixed one with that many misses.
+    A threshold at a given rank has the same distribution as a fixed one with that many misses.
     """
     positives, negatives = int((labels == 1).sum()), int((labels == 0).sum())
-    false_alarms = int(wrong[labels == 0].sum())
+    alarms, misses = int(wrong[labels == 0].sum()), threshold.misses
 
     def upper(count: int, rows: int, level: float) -> float:
         return clopper_pearson(count, rows, level) if rows else 1.0
 
-    alarms, misses = (
-        upper(false_alarms, negatives, delta / 3),
-        upper(threshold.misses, positives, delta / 3),
-    )
+    # A third of delta goes to each class's error, and a sixth to each end of the positives' share.
+    alarm_rate, miss_rate = upper(alarms, negatives, delta / 3), upper(misses, positives, delta / 3)
     rarest = 1 - upper(negatives, len(labels), delta / 6)
     commonest = upper(positives, len(labels), delta / 6)
-    found = rarest * (1 - misses)
-    halves = (
-        upper(false_alarms, negatives, delta / 2),
-        upper(threshold.misses, positives, delta / 2),
-    )
+    found = rarest * (1 - miss_rate)
+    both_rates = upper(alarms, negatives, delta / 2) + upper(misses, positives, delta / 2)
     return {
-        "error": max(mix * misses + (1 - mix) * alarms for mix in (rarest, commonest)),
-        "precision": found / (found + (1 - rarest) * alarms),
-        "balanced error": sum(halves) / 2,
+        "error": max(mix * miss_rate + (1 - mix) * alarm_rate for mix in (rarest, commonest)),
+        "precision": found / (found + (1 - rarest) * alarm_rate),
+        "balanced error": both_rates / 2,
     }

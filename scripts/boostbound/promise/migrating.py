@@ -8,7 +8,7 @@ _COUNTED_ONCE = (
     "Each group counted once, however many rows it had. Where groups differ in size, the share of "
     "wrong answers among all rows can be higher: fit the model again for a promise about that."
 )
-_CAUSES = {"subject": "column", "clumps": "neighbours"}
+_CAUSES = {"subject": "column", "clumps": "neighbours"}  # format 2's names, and today's
 
 
 def migrated(content: dict[str, Any]) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def _categories(table: dict[str, Any], fewer_than: float) -> dict[str, list[str]
 
 
 def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
-    """Its promise was for one row of each group, and it kept no numbers of the training rows."""
+    """Format 1 promised for one row of each group, and knew no values of numeric columns."""
     table = old["table"] | {"copied_rows": 0, "rows_outside": 0, "largest_group": None}
     table |= {"leaks": {}, "label_notices": [], "merged": {}}
     rows, groups = (table[f"train_{each}"] + table[f"test_{each}"] for each in ("rows", "units"))
@@ -34,12 +34,12 @@ def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_format_2(old: dict[str, Any]) -> dict[str, Any]:
-    """It had the same content, under other names and in other places."""
-    table, recipe, scorer = old["table"], old["recipe"], old["scorer"]
+    """Format 2 had the same content as format 3, under other names and in other places."""
+    table, settings, scorer = old["table"], old["recipe"], old["scorer"]
     causes = [each | {"kind": _CAUSES.get(each["kind"], each["kind"])} for each in table["causes"]]
     groups = {f"{side}_groups": table[f"{side}_units"] for side in ("train", "test")}
     request = {key: old[key] for key in ("delta", "recall", "sha256", "test_sha256")}
-    request |= {"learner": recipe | recipe["learner"], "header": old["reading"]["header"]}
+    request |= {"learner": settings | settings["learner"], "header": old["reading"]["header"]}
     if scorer:
         tried = old["choice"]["tried"] if old["choice"] else None
         scorer |= {"tried": tried, "known": _categories(table, float("inf"))}

@@ -26,12 +26,12 @@ from boostbound.tables.new_rows import Batch, read_rows
 from boostbound.tables.options import Reading
 
 FORMAT, FORMAT_VERSION = "boostbound model", 3
-_OPENING = f'{{"format":"{FORMAT}",'.encode()
+_OPENING = f'{{"format":"{FORMAT}",'.encode()  # the first bytes of every saved model
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Its methods take a DataFrame or a path with the table's columns, and options to read it."""
+    """A fitted model. New `rows` are a DataFrame or a path, and `reading` has options for it."""
 
     description: ModelDescription
     scorer: Scorer
@@ -77,7 +77,7 @@ class Model:
 
     @property
     def classes(self) -> tuple[Any, ...]:
-        """In the order of `predict_proba`. Of two, the second is the positive one."""
+        """The classes in the order of `predict_proba`. Of two, the second is the positive one."""
         return tuple(map(class_from_data, self.description.classes))
 
     def predict(self, rows: Any, rounded: bool = False, **reading: Any) -> Array:
@@ -139,7 +139,7 @@ class Model:
         return np.concatenate(scores)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As JSON. It replaces a saved model, and no other file."""
+        """Writes the model as JSON. It may replace a saved model, but never any other file."""
         path, content = Path(path).expanduser(), self.to_json(self.scorer.to_data())
         if path.exists() and not (path.is_file() and _is_model(path)):
             raise UserError(f"{path} is no boostbound model, so it was left as it is.")

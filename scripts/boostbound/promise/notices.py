@@ -12,7 +12,7 @@ from boostbound.tables.columns import IDENTIFIER, LEFT_OUT
 from boostbound.tables.labels import NO_LABEL
 
 Z = 1.96  # standard errors, within which 95% of estimates fall
-_MOST_NAMED = 5  # of the columns whose cells were changed
+_MOST_NAMED = 5  # columns in a notice about merged values or changed cells
 
 
 class Notice(NamedTuple):
@@ -22,12 +22,12 @@ class Notice(NamedTuple):
 
 
 def model_notices(model: ModelDescription) -> list[Notice]:
-    """The serious ones come first."""
+    """All notices about a model and its table, with the serious ones first."""
     found = table_notices(model.table)
-    # A threshold for a recall is meant to make more mistakes.
-    if model.table.test_rows and not model.request.recall:
-        comparison = against_constant(model)
-        found += [comparison] if comparison.is_serious else []
+    # A threshold for a recall accepts more mistakes, so it need not beat the constant answer.
+    is_compared = model.table.test_rows and not model.request.recall
+    if is_compared and (comparison := against_constant(model)).is_serious:
+        found.append(comparison)
     return sorted(found, key=lambda notice: not notice.is_serious)
 
 
@@ -43,7 +43,7 @@ def against_constant(model: ModelDescription) -> Notice:
     # Both are scored on the same rows, so only the rows that one alone gets right add noise.
     gained = np.trace(counts) - counts[constant, constant]
     lost = counts[constant].sum() - counts[constant, constant]
-    # The rows of a group tend to err together, though seldom all of a large one.
+    # Rows of a group tend to err together, but seldom all do: hence the root of the mean size.
     together = math.sqrt(rows / table.test_groups)
     beats = gained - lost > Z * math.sqrt((gained + lost) * together)
     judged = "beats" if beats else "does not clearly beat" if gained > lost else "does not beat"
@@ -97,14 +97,14 @@ def _columns(table: TableDescription) -> Iterator[Notice]:
         yield Notice("Left out", f"Nothing is learnt from {named}.")
     if table.merged:
         pairs = table.merged.items()
-        named = _some([f"{' and '.join(map(repr, each))} in {name!r}" for name, each in pairs])
+        named = _first_few([f"{' and '.join(map(repr, each))} in {name!r}" for name, each in pairs])
         text = f"Values that differ only in letter case are one category, such as {named}."
         yield Notice("Values merged", f"{text} The text option keeps a column's values apart.")
-    if changed := [each for each in table.columns if " taken " in each.note]:
-        named = _some([f"{each.column!r} ({each.note})" for each in changed])
+    if changed := [each for each in table.columns if " taken " in each.note]:  # "taken as blank"
+        named = _first_few([f"{each.column!r} ({each.note})" for each in changed])
         yield Notice("Cells changed", f"Some cells among numbers are no plain numbers, in {named}.")
 
 
-def _some(items: list[str]) -> str:
+def _first_few(items: list[str]) -> str:
     more = len(items) - _MOST_NAMED
     return ", ".join(items[:_MOST_NAMED]) + (f" and {more:,} more columns" if more > 0 else "")

@@ -24,9 +24,9 @@ def was_fitted_on(model: Any, rows: Rows) -> bool | None:
     if not seen or len(X) != (vote_of(model).rows or seen):
         return False
     errors = model.estimator_errors_[model.estimator_errors_ < 1]
-    # Only equal weights make the first error a count, and only an unpruned model can be replayed.
-    mistakes = errors[0] * len(X) if len(errors) == len(model.estimators_) else 0.5
-    if abs(mistakes - round(mistakes)) > 1e-6:
+    if len(errors) != len(model.estimators_):  # a pruned model cannot be replayed
+        return None
+    if abs(errors[0] * len(X) - round(errors[0] * len(X))) > 1e-6:  # its rows had unequal weights
         return None
     weights, others = np.ones(len(X)), len(model.classes_) - 1
     voters = model.estimators_[:_REPLAYED_ROUNDS]
@@ -54,13 +54,11 @@ def shared_rows(X: Any, y: Array, X_test: Any, y_test: Array) -> int:
     if not shared:
         return 0
     # A column that never repeats a value on either side does not repeat one across them by chance.
-    if any(
-        column[: len(y)].is_unique and column[len(y) :].is_unique for _, column in cells.items()
-    ):
+    if any(each[: len(y)].is_unique and each[len(y) :].is_unique for _, each in cells.items()):
         return shared
     # Honest rows fall on either side at random, which fixes how often equal ones are parted.
     count, train_share = in_train + in_test, len(y) / len(rows)
-    for fewest, most in ((2, 2), (3, 6)):
+    for fewest, most in ((2, 2), (3, 6)):  # pairs of equal rows, and then small sets of them
         chosen = (count >= fewest) & (count <= most)
         parted = np.count_nonzero(in_train[chosen] * in_test[chosen])
         chances = 1 - train_share ** count[chosen] - (1 - train_share) ** count[chosen]
@@ -73,7 +71,7 @@ def shared_rows(X: Any, y: Array, X_test: Any, y_test: Array) -> int:
 
 
 def _cells(X: Any) -> pd.DataFrame:
-    """Numbers in one precision, so that a copy in another is still equal."""
+    """X with all numbers in single precision, so that a copy in another precision is equal."""
     cells = pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X)
     cells = cells.set_axis(range(cells.shape[1]), axis=1)
     numeric = cells.select_dtypes(["number", "bool"]).columns

@@ -17,22 +17,8 @@ from boostbound.learners.base import Scorer
 from boostbound.learners.calibration import Calibration, reliability
 from boostbound.model.evidence import DoesNotApply
 from boostbound.model.vote import Flags
-from boostbound.promise import measures
-from boostbound.promise.description import (
-    ErrorByPeriod,
-    ModelDescription,
-    PeriodError,
-    Reliability,
-    Request,
-)
-from boostbound.promise.evaluating import (
-    NO_PROMISE,
-    Scored,
-    constant_answer,
-    evaluate,
-    margins,
-    share,
-)
+from boostbound.promise import evaluating, measures
+from boostbound.promise.description import ErrorByPeriod, ModelDescription, PeriodError, Request
 from boostbound.promise.model import Model
 from boostbound.promise.shift import profile
 from boostbound.splits.describing import describe
@@ -40,7 +26,7 @@ from boostbound.splits.dividing import TableSplit
 from boostbound.splits.known import known_values
 from boostbound.splits.table_rows import TableRows
 
-_MOST_NAMED = 3  # of the columns that may name groups
+_MOST_NAMED = 3  # columns in the caveat about new values
 
 
 def check_recall(test: TableRows, request: Request) -> None:
@@ -59,39 +45,41 @@ def check_recall(test: TableRows, request: Request) -> None:
 def make_promise(scorer: Scorer, split: TableSplit, request: Request) -> Model:
     training, test, classes = split.training, split.test, split.table.labels.names
     check_recall(test, request)
-    delta, too_small = _delta_left(test.groups, request.delta)
+    delta, delta_refusal = _delta_left(test.groups, request.delta)
     on_training = scorer.scores(training)
     on_test = scorer.scores(test) if len(test) else on_training[:0]  # scikit-learn needs a row
 
-    threshold, cut, obstacle = None, 0.0, NO_PROMISE if too_small else ""
+    threshold, cut, obstacle = None, 0.0, evaluating.NO_PROMISE if delta_refusal else ""
     if request.recall:
         by_class = [on_training[training.labels == each] for each in (0, 1)]
         tested = on_test, test.labels == 1, test.held_out
         threshold = measures.threshold_for_recall(*tested, request.recall, delta, by_class)
         cut, obstacle = threshold.value, "the threshold was chosen on the test rows"
-    train_error = share(winners(on_training - cut) != training.labels)
-    scored = Scored(train_error, margins(scorer, on_training, training.labels), on_test - cut)
-    found = evaluate(scorer, split, scored, request.learner, obstacle=obstacle)
+    train_error = evaluating.share(winners(on_training - cut) != training.labels)
+    train_margins = evaluating.margins(scorer, on_training, training.labels)
+    scored = evaluating.Scored(train_error, train_margins, on_test - cut)
+    found = evaluating.evaluate(scorer, split, scored, request.learner, obstacle=obstacle)
 
     certified = pd.DataFrame(certificates(found.evidence, delta))
-    reliable = None
+    bins: Any = None
     if len(test):
         answers = test.labels, found.predicted, classes
         limits = measures.promises(*answers, delta, test.held_out, threshold)
-        probabilities = Calibration(scorer.calibration).probabilities(on_test)
-        reliable = Reliability(**reliability(probabilities, test.labels))
-    else:
+        bins = reliability(Calibration(scorer.calibration).probabilities(on_test), test.labels)
+    else:  # without test rows, the promise is the best certificate from the training rows
         best = certified.set_index("bound").loc["best", "value"]
         limits = pd.DataFrame([("error", np.nan, best, "upper", None)], columns=measures.COLUMNS)
-    refusal = too_small or found.refusal or _shortfall(split, limits["limit"][0], delta, request)
-    limits = limits.assign(confidence=1 - request.delta, **({"limit": np.nan} if refusal else {}))
+    limits["confidence"] = 1 - request.delta
+    error_limit = limits["limit"][0]
+    if refusal := delta_refusal or found.refusal or _shortfall(split, error_limit, delta, request):
+        limits["limit"] = np.nan
 
     table, for_new_rows = describe(split), _for_new_rows(split)
     caveats = [] if refusal else list(_caveats(test.groups, for_new_rows["known_values"]))
     description = ModelDescription(
         request=request,
         table=table,
-        promise=None if refusal else limits["limit"][0],
+        promise=None if refusal else error_limit,
         reason=refusal or " ".join([f"The promise is about {table.about}.", *caveats]),
         caveats=caveats,
         promises=_records(limits),
@@ -99,9 +87,9 @@ def make_promise(scorer: Scorer, split: TableSplit, request: Request) -> Model:
         train_error=train_error,
         auc=found.errors.get("auc"),
         confusion=measures.confusion(test.labels, found.predicted, len(classes)).tolist(),
-        constant_answer=constant_answer(training),
+        constant_answer=evaluating.constant_answer(training),
         periods=_by_period(test, found.predicted != test.labels, delta),
-        reliability=reliable,
+        reliability=bins,
         explanation=scorer.explanation(classes, cut),
         threshold=cut,
         calibration=scorer.calibration,
@@ -124,6 +112,7 @@ def _records(table: pd.DataFrame) -> list[Any]:
 
 
 def _for_new_rows(split: TableSplit) -> dict[str, Any]:
+    """The parts of the description by which new rows are read and checked."""
     table, training, groups = split.table, split.training, split.training.groups
     tying = {cause.column or cause.along for cause in groups.causes}
     tying |= {name for clock in groups.clocks for name in sources_of(clock)}

@@ -9,11 +9,11 @@ import numpy as np
 from boostbound.learners.base import Features
 from boostbound.model.vote import Flags
 from boostbound.promise.description import ModelDescription
-from boostbound.promise.wording import cell_notices
+from boostbound.promise.wording import by_column, cell_notices
 from boostbound.splits.known import is_known
 from boostbound.tables.new_rows import Batch
 
-_MOST_NAMED = 8
+_MOST_NAMED = 8  # columns in the notice about new values
 
 
 class Scope(NamedTuple):
@@ -29,7 +29,7 @@ def scope_of(model: ModelDescription, rows: Features) -> Scope:
             is_old = is_known(known[entry["name"]], column)
             covered &= is_old
             new_values[entry["name"]] = int(np.count_nonzero(~is_old))
-    return Scope(covered, +new_values)
+    return Scope(covered, +new_values)  # the plus drops the counts of zero
 
 
 @dataclass
@@ -52,10 +52,10 @@ class NewRowTally:
     def notices(self) -> list[str]:
         found = cell_notices(self.unreadable, self.unseen)
         if self.new_values:
-            named = [f"{n:,} in {name!r}" for name, n in self.new_values.most_common(_MOST_NAMED)]
+            named = by_column(self.new_values, _MOST_NAMED)
             more = ", and more" if len(self.new_values) > _MOST_NAMED else ""
             found.append(
                 f"The promise does not cover {self.rows - self.covered:,} of {self.rows:,} rows, "
-                f"as they have a value that no training row had: {', '.join(named)}{more}."
+                f"as they have a value that no training row had: {named}{more}."
             )
         return found

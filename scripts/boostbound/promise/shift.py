@@ -1,5 +1,6 @@
 """How far the columns of new rows have moved from those that a model was fitted on."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,14 +10,15 @@ import pandas as pd
 from boostbound.tables.columns import Column
 from boostbound.tables.encoding import category_places
 
-_BINS, _MOST_ROWS, _NOISE_LEVELS = 10, 50_000, 3
+_BINS, _MOST_ROWS = 10, 50_000  # a longer column is sampled
+_NOISE_LEVELS = 3  # how far a shift must exceed the one that chance gives on average
 
 
 def profile(columns: list[Column]) -> dict[str, dict[str, Any]]:
     """Each column's bins, and the share of the rows in each."""
     found = {}
     for column in columns:
-        values = column.values[:: -(-len(column.values) // _MOST_ROWS)]
+        values = column.values[:: math.ceil(len(column.values) / _MOST_ROWS)]
         if isinstance(values, pd.Categorical):
             counts = np.bincount(values.codes, minlength=len(values.categories))
             bins = {"categories": values.categories[np.argsort(-counts)[: 2 * _BINS]].tolist()}
@@ -29,7 +31,7 @@ def profile(columns: list[Column]) -> dict[str, dict[str, Any]]:
 
 
 def _shares(values: Any, bins: Mapping[str, Any]) -> Any:
-    """The last is that of the blanks, or of the other categories."""
+    """The share of the values in each bin. The last bin, -1, has blanks or other categories."""
     if "categories" in bins:
         count, places = len(bins["categories"]) + 1, category_places(bins["categories"], values)
     else:
@@ -43,7 +45,7 @@ def shifts(
 ) -> dict[str, float]:
     """The share of rows that would have to move, for the columns where chance does not explain it.
 
-    `rows` is the number of independent ones on the smaller side. The largest comes first.
+    `rows` counts the independent rows of the smaller table. The largest shift comes first.
     """
     found = {}
     for name, bins in fitted.items():

@@ -25,8 +25,8 @@ def cell_notices(unreadable: Counter[str], unseen: Counter[str]) -> list[str]:
         "Some cells could not be read as numbers, and were taken as blank": unreadable,
         "Some cells have a category that no training row had": unseen,
     }
-    return [
-        f"{text}: {', '.join(f'{count:,} in {name!r}' for name, count in counts.most_common())}."
-        for text, counts in kinds.items()
-        if counts
-    ]
+    return [f"{text}: {by_column(counts)}." for text, counts in kinds.items() if counts]
+
+
+def by_column(counts: Counter[str], most: int | None = None) -> str:
+    return ", ".join(f"{count:,} in {name!r}" for name, count in counts.most_common(most))

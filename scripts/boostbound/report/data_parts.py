@@ -12,7 +12,7 @@ from boostbound.study.summary import split
 
 
 def describe(table: TableDescription, with_split: bool) -> dict[str, Any]:
-    """The report on a model has told of the split already."""
+    """`with_split` is false for a model's table, whose split the report has described already."""
     leaks = {name: f"; likely leak, by its {how}" for name, how in table.leaks.items()}
     cells = pd.DataFrame(
         {
@@ -23,13 +23,9 @@ def describe(table: TableDescription, with_split: bool) -> dict[str, Any]:
         }
         for each in table.columns
     )
-    columns, features = (
-        counted(len(table.encoder), "column"),
-        counted(len(table.features), "feature"),
-    )
-    sentences = [
-        f"The label is {table.label!r}. It is learnt from {columns}, encoded as {features}."
-    ]
+    columns = counted(len(table.encoder), "column")
+    encoded = f"{columns}, encoded as {counted(len(table.features), 'feature')}"
+    sentences = [f"The label is {table.label!r}. It is learnt from {encoded}."]
     # The serious notices open the page.
     sentences += [notice.text for notice in table_notices(table) if not notice.is_serious]
     if with_split:

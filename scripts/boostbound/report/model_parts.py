@@ -26,33 +26,33 @@ _MEANINGS = {
 
 
 def describe(model: ModelDescription, folds: FoldResults | None) -> dict[str, Any]:
-    table, explanation = model.table, model.explanation
-    parts: dict[str, Any] = {
+    table, periods, explanation = model.table, model.periods, model.explanation
+    return {
         "promise": model.sentence,
         "is_promised": model.promise is not None,
-        "is_for_one_period": bool(model.periods and model.periods.rank),
+        "is_for_one_period": bool(periods and periods.rank),
         "caveats": model.caveats,
         "split": summary.split(table),
         "certificates": _certificates(model) if model.promise is not None else [],
-        "periods": model.periods
-        and model.periods.errors
-        and _periods(model.periods, model.promise),
-        "explanation": explanation and (explanation, Table(pd.DataFrame(explanation.table))),
+        "periods": _periods(periods, model.promise) if periods and periods.errors else None,
+        "explanation": explanation,
+        "explanation_table": Table(pd.DataFrame(explanation.table)) if explanation else None,
         "advice": advice(folds).items(),
-        "tested": None,
+        "tested": _on_test_rows(model, model.reliability) if model.reliability else None,
     }
-    if model.reliability:  # then there are test rows
-        parts["tested"] = {
-            "constant": against_constant(model).text,
-            "one_answer": summary.one_answer(model),
-            "overfitting": summary.overfitting(model),
-            "measures": _measures(model, [r for r in model.promises if r.measure in _MEANINGS]),
-            "by_class": _measures(model, [r for r in model.promises if r.measure not in _MEANINGS]),
-            "confusion": _confusion(model),
-            "probabilities": summary.probabilities(model.reliability, table),
-            "reliability": _reliability(model.reliability, table),
-        }
-    return parts
+
+
+def _on_test_rows(model: ModelDescription, bins: Reliability) -> dict[str, Any]:
+    return {
+        "constant": against_constant(model).text,
+        "one_answer": summary.one_answer(model),
+        "overfitting": summary.overfitting(model),
+        "measures": _measures(model, [r for r in model.promises if r.measure in _MEANINGS]),
+        "by_class": _measures(model, [r for r in model.promises if r.measure not in _MEANINGS]),
+        "confusion": _confusion(model),
+        "probabilities": summary.probabilities(bins, model.table),
+        "reliability": _reliability(bins, model.table),
+    }
 
 
 def _measures(model: ModelDescription, rows: list[Limit]) -> Table | None:
@@ -69,7 +69,7 @@ def _measures(model: ModelDescription, rows: list[Limit]) -> Table | None:
 
 
 def _certificates(model: ModelDescription) -> list[Table]:
-    """Those beside the one that is the promise."""
+    """Tables of the certificates other than the one that is the promise."""
     rows = pd.DataFrame(map(vars, model.certificates)).set_index("bound").drop(bound_names.ALIAS)
     rows = rows.drop(rows.index[rows["value"] == model.promise][:1])
     applying, others = rows[rows["certified"]].sort_values("value"), rows[~rows["certified"]]
@@ -86,7 +86,7 @@ def _certificates(model: ModelDescription) -> list[Table]:
         "Each holds on its own, but the least of several does not. So the promise was chosen by a "
         "rule fixed beforehand, and is the one to quote. A bound of 100% or more is vacuous."
     )
-    tables = [Table(pd.DataFrame(cells), caption, 2)]
+    tables = [Table(pd.DataFrame(cells), caption, names=2)]
     return [*tables, not_applying(others["reason"])] if len(others) else tables
 
 
@@ -105,13 +105,12 @@ def _periods(periods: ErrorByPeriod, promise: float | None) -> dict[str, Any]:
     if promise is not None:
         caption += " The dashed line is the promise for "
         caption += "a coming period." if periods.rank else "the average, so a period may exceed it."
+    highest = max(*errors, promise or 0)
     return {
         "errors": errors,
         "ends": (cells[0][0], cells[-1][0]),
         "promise": promise,
-        "top": min(
-            top for top in (0.05, 0.1, 0.25, 0.5, 0.75, 1) if top >= max(*errors, promise or 0)
-        ),
+        "top": min(top for top in (0.05, 0.1, 0.25, 0.5, 0.75, 1) if top >= highest),  # of the axis
         "caption": caption,
         "table": Table(pd.DataFrame(cells, columns=["Period", "Test rows", "Error"])),
     }

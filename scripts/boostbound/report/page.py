@@ -17,10 +17,8 @@ from boostbound.report.rendering import Table, render
 from boostbound.splits.description import TableDescription
 from boostbound.study.advice import read_folds
 
-_TEMPLATES = (
-    Path(__file__).with_name("report.html.jinja"),
-    Path(__file__).with_name("model.html.jinja"),
-)
+_PAGE = Path(__file__).with_name("report.html.jinja")
+_MODEL_SECTIONS = Path(__file__).with_name("model.html.jinja")
 
 
 def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]]) -> str:
@@ -29,7 +27,7 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
     described = {
         path.parent.name: TableDescription(**read_json(path)) for path in inputs["descriptions"]
     }
-    model, model_table = None, settings["model"] and settings["model"]["dataset"]
+    model, model_table = None, settings["model"]["dataset"] if settings["model"] else None
     others = {name: table for name, table in described.items() if name != model_table}
     notices = [
         f"{name}: {notice.text}"
@@ -39,26 +37,21 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
     ]
     if model_table:
         saved, _ = read_model(inputs["model"][0])
-        model, described[model_table] = (
-            model_parts.describe(saved, read_folds(inputs["folds"][0])),
-            saved.table,
-        )
+        model = model_parts.describe(saved, read_folds(inputs["folds"][0]))
+        described[model_table] = saved.table
         notices = [each.text for each in model_notices(saved) if each.is_serious] + notices
     claims = [claim for path in inputs["claims"] for claim in _claims(read_table(path), titles)]
     # Beside a promise, the means of other fits would only compete with it.
     quotes = [] if model else [t for each in experiments for t in experiment_parts.quotes(each)]
-    table1 = settings.get("table1") and _by_series(titles, *settings["table1"])
+    table1 = _by_series(titles, *settings["table1"]) if settings.get("table1") else None
     tables = [
         each | data_parts.describe(described[each["name"]], with_split=each["name"] in others)
         for each in settings["tables"]
     ]
-    sections = [
+    about = "What the promise is about" if model and model["is_promised"] else "The test"
+    sections = [  # each has an anchor, a heading, and content without which it is left out
         ("findings", "The promise" if model else "Findings", True),
-        (
-            "about",
-            "What the promise is about" if model and model["is_promised"] else "The test",
-            model,
-        ),
+        ("about", about, model),
         ("model", "What the model does", model),
         ("next", "What to do next", model),
         ("quote", "Which bound to quote", quotes),
@@ -70,7 +63,7 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
     ]
     title = "AdaBoost's error, measured and guaranteed"
     return render(
-        _TEMPLATES,
+        [_PAGE, _MODEL_SECTIONS],
         title=f"A model of {settings['model']['file']}" if model else title,
         settings=settings,
         sections={anchor: heading for anchor, heading, is_there in sections if is_there},
@@ -104,19 +97,16 @@ def _notices(settings: Mapping[str, Any], titles: Mapping[str, str]) -> list[str
 
 
 def _claims(table: pd.DataFrame, titles: Mapping[str, str]) -> list[dict[str, Any]]:
-    """Those that were tested, each with a row of evidence for each series."""
-    table = table[table["verdict"] != "not tested"]
-    shown = ["experiment", "series", "statistic", "verdict"]
-    return [
-        {
-            **rows.iloc[0],
-            "evidence": _by_series(titles, rows[shown][1:].rename(columns=str.capitalize)),
-        }
-        for _, rows in table.groupby("claim", sort=False)
-    ]
+    """The claims that were tested, each with a row of evidence for each series."""
+    claims = []
+    for _, rows in table[table["verdict"] != "not tested"].groupby("claim", sort=False):
+        series = rows[["experiment", "series", "statistic", "verdict"]][1:]  # row 0 is the whole
+        evidence = _by_series(titles, series.rename(columns=str.capitalize))
+        claims.append({**rows.iloc[0], "evidence": evidence})
+    return claims
 
 
 def _by_series(titles: Mapping[str, str], cells: pd.DataFrame, caption: str = "") -> Table:
     """A row is named by its series, with its experiment's title below."""
     names = cells[["Series", "Experiment"]].replace({"Experiment": titles})
-    return Table(names.join(cells.drop(columns=names.columns)), caption, 2)
+    return Table(names.join(cells.drop(columns=names.columns)), caption, names=2)

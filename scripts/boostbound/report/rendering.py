@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 import jinja2
 import pandas as pd
 
-# A file counts in a script's fingerprint only if it is named like this.
-_SHARED = (
-    Path(__file__).with_name("layout.html.jinja"),
-    Path(__file__).with_name("parts.html.jinja"),
-)
+# A change to a file reruns the report only if the file is named by `Path(__file__).with_name`.
+_LAYOUT = Path(__file__).with_name("layout.html.jinja")
+_PARTS = Path(__file__).with_name("parts.html.jinja")
 _STYLESHEET = Path(__file__).with_name("report.css")
 _PHONE_COLUMNS, _PHONE_CHARACTERS = 3, 24  # what fits beside a row's name, and in a cell
 
@@ -26,16 +24,17 @@ class Table(NamedTuple):
 
     @property
     def is_wide(self) -> bool:
-        """Too wide for a phone, where each row then becomes a paragraph."""
+        """Whether the table is too wide for a phone, where each row then becomes a paragraph."""
         values = self.cells.iloc[:, self.names :].to_numpy()
         is_long = any(len(str(cell)) > _PHONE_CHARACTERS for cell in values.flat)
         return is_long or values.shape[1] > _PHONE_COLUMNS
 
 
 def render(templates: Sequence[Path], **values: Any) -> str:
-    """The first template, which may include the others. All values are escaped."""
+    """Renders the first template, which may include the others. All values are escaped."""
+    sources = {path.name: path.read_text("utf-8") for path in (_LAYOUT, _PARTS, *templates)}
     environment = jinja2.Environment(
-        loader=jinja2.DictLoader({p.name: p.read_text("utf-8") for p in (*_SHARED, *templates)}),
+        loader=jinja2.DictLoader(sources),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -55,5 +54,5 @@ def counted(count: float, noun: str) -> str:
 
 
 def filled_columns(cells: pd.DataFrame) -> pd.DataFrame:
-    """Without the columns that have nothing to say of this run."""
+    """The cells without the columns that are empty throughout."""
     return cells.loc[:, (cells != "").any()]

@@ -6,9 +6,9 @@ from boostbound.files import read_json
 from boostbound.promise.notices import Z
 from boostbound.splits.description import Description
 
-_NAMED = 12  # columns
-# Fewer columns do about as well if they lose at most so much of what the learner has gained over
-# guessing: by the estimate, and at the far end of its noise.
+_MOST_NAMED = 12  # columns
+# Fewer columns do about as well if they lose at most these shares of the learner's gain over
+# guessing: the first by the estimate, and the second at the far end of its noise.
 _SLIGHT, _AT_WORST = 0.05, 0.2
 
 
@@ -23,8 +23,8 @@ class Change(Description):
 class FoldResults(Description):
     full: Change  # with all of a fold's rows and columns
     guessing: Change  # by the classes' shares alone
-    half: Change  # of the rows
-    fewer_columns: list[Change]  # fewer and fewer
+    half: Change  # with half of the rows
+    fewer_columns: list[Change]  # each with half the columns of the one before
     ranking: list[str]  # the columns, best first
 
     @property
@@ -81,8 +81,8 @@ def _fewer_columns(results: FoldResults) -> str:
         shown, judged = as_good[-1], "Fewer columns do about as well"
     elif results.is_worse(shown):
         judged = "Fewer columns would probably do worse"
-    named = ", ".join(map(repr, results.ranking[: min(shown.size, _NAMED)]))
-    named += f" and {shown.size - _NAMED:,} more" if shown.size > _NAMED else ""
+    named = ", ".join(map(repr, results.ranking[: min(shown.size, _MOST_NAMED)]))
+    named += f" and {shown.size - _MOST_NAMED:,} more" if shown.size > _MOST_NAMED else ""
     return (
         f"{judged}: with the best {shown.size:,} of {len(results.ranking):,}, the log loss is "
         f"{shown.loss:.3f}. The best are {named}."

@@ -36,7 +36,8 @@ def certified_model(folder: str | Path) -> Model:
     folder = Path(folder).expanduser()
     config = read_yaml(folder / "config.yaml")
     results = folder / Path(str(config.get("results") or "results")).expanduser()
-    saved, scorer = read_model(path) if (path := results / "model.json").exists() else (None, None)
+    path = results / "model.json"
+    saved, scorer = read_model(path) if path.exists() else (None, None)
     if scorer:
         return load(path)
     settings = load_settings(config)
@@ -46,7 +47,7 @@ def certified_model(folder: str | Path) -> Model:
         if saved is None:
             return _from_folder_format_1(folder, settings, results, config)
         request = Request(**settings.request(saved.request.sha256, saved.request.test_sha256))
-        if saved.table.largest_group is None:
+        if saved.table.largest_group is None:  # only format 1 lacks it
             return _from_model_format_1(folder, settings, request, saved)
         split = _prepared(folder, settings, request).divide(settings.model_fitting()["test"])
         model = _fitted(split, request)
@@ -60,7 +61,8 @@ def _prepared(folder: Path, settings: Settings, request: Request, **options: Any
     dataset = settings.datasets[settings.table_model.dataset]
     sources = []
     for name, hashed in ((dataset.path, request.sha256), (dataset.test_file, request.test_sha256)):
-        sources.append(path := locate(folder / name) if name else None)
+        path = locate(folder / name) if name else None
+        sources.append(path)
         if name and (path is None or content_digest(path) != hashed):
             raise UserError(
                 f"The study's table, {name}, {'has changed' if path else 'is missing'}, so its "
@@ -76,7 +78,7 @@ def _fitted(split: TableSplit, request: Request) -> Model:
 def _from_model_format_1(
     folder: Path, settings: Settings, request: Request, saved: ModelDescription
 ) -> Model:
-    """Its groups follow from its recorded causes, and each of them had the weight 1 in the fit."""
+    """Refits a model of format 1, in which each group had a total weight of 1."""
     prepared = _prepared(folder, settings, request, independent=True)
     table, used = prepared.table, {entry["name"] for entry in saved.table.encoder}
     ids = groups_like(saved.table.causes, table.columns, table.labels.codes, False)[0]
@@ -85,10 +87,8 @@ def _from_model_format_1(
         for each in table.columns
     ]
     columns = [replace(each, dropped=each.name not in used) for each in columns]
-    groups, share = (
-        replace(prepared.groups, ids=ids, columns=columns),
-        settings.model_fitting()["test"],
-    )
+    groups = replace(prepared.groups, ids=ids, columns=columns)
+    share = settings.model_fitting()["test"]
     share = held_out_share(groups.count) if share == "auto" else share
     for cause in saved.table.causes:
         if cause.kind == "drift":  # then at most the latest quarter was tested
@@ -104,12 +104,14 @@ def _from_model_format_1(
 
 
 def _from_folder_format_1(folder: Path, settings: Settings, results: Path, config: Any) -> Model:
-    """It saved no model. That was the first fit at the largest m of its sweep over rows."""
+    """The earliest studies saved no model. Theirs was the first fit with the most training rows."""
     name = settings.table_model.dataset
     fits = results / config.get("summary", {}).get("rows", "") / "fits.csv"
     receipt = read_note(fits.with_name("fits.csv.meta.json"))
     table = read_note(results / "datasets" / name / "description.json")
-    if not (receipt and fits.exists() and table) or "causes" in table:  # a later format has those
+    if (
+        not (receipt and fits.exists() and table) or "causes" in table
+    ):  # only later formats have causes
         raise UserError(f"The study in {folder} has no model.json. Run it to its end.")
     request = Request(**settings.request(receipt["settings"]["datasets"][name]["sha256"], None))
     unused = [each["column"] for each in table["columns"] if each["read_as"] == IDENTIFIER]
@@ -122,10 +124,8 @@ def _from_folder_format_1(folder: Path, settings: Settings, results: Path, confi
     model = _fitted(prepared.divide(), request)
     rows = read_table(fits)
     final = rows[rows["m"] == rows["m"].max()].iloc[0]
-    errors = model.description.train_error, model.description.test_error
-    if not np.allclose(
-        np.array(errors), final[["train_error", "test_error"]].astype(float), atol=1e-12
-    ):
+    errors = np.array([model.description.train_error, model.description.test_error])
+    if not np.allclose(errors, final[["train_error", "test_error"]].astype(float), atol=1e-12):
         raise _not_the_same(folder)
     return model
 

@@ -21,10 +21,10 @@ from boostbound.splits.table_rows import TableRows
 from boostbound.study.advice import Change, FoldResults
 from boostbound.tables.encoding import column_of_each_feature
 
-_FOLDS, _ENOUGH_ROWS = 3, 3000  # to validate on, after which no further fold is used
-_HALVINGS = 3  # of the columns
+_FOLDS, _ENOUGH_ROWS = 3, 3000  # once this many rows are validated on, no further fold is used
+_HALVINGS = 3  # how often the number of columns is halved
 _RANKED_ROWS, _TREES, _LEAVES = 20_000, 100, 30  # for the forest that orders the columns
-_LEAST_PROBABILITY = 1e-3  # caps a row's loss, as a class with one row is never foreseen
+_LEAST_PROBABILITY = 1e-3  # caps a row's loss, as a fit may never have seen the row's class
 
 
 class _Fold(NamedTuple):
@@ -36,7 +36,7 @@ class _Fold(NamedTuple):
 
 
 def try_folds(learner: Learner, rows: TableRows) -> FoldResults | None:
-    """None if the rows are too few, so that some fold, or half of one, gives no model."""
+    """Returns None if the rows are so few that some fold, or half of one, gives no model."""
     seed, count = learner.settings.seed, math.ceil(_FOLDS * _ENOUGH_ROWS / len(rows))
     folds = [_Fold(*map(rows.take, pair)) for pair in rows.folds(_FOLDS, seed)[:count]]
     halves = [_half(fold, seed) for fold in folds]
@@ -61,7 +61,7 @@ def try_folds(learner: Learner, rows: TableRows) -> FoldResults | None:
         ranking=[rows.encoder[at]["name"] for at in np.argsort(-np.mean(importances, axis=0))],
         fewer_columns=[],
     )
-    counts = {len(rows.encoder) >> halvings for halvings in range(1, _HALVINGS + 1)} - {0}
+    counts = {len(rows.encoder) // 2**halvings for halvings in range(1, _HALVINGS + 1)} - {0}
     for kept in sorted(counts, reverse=True) if results.has_learnt else ():
         best = [np.argsort(-each)[:kept] for each in importances]  # each fold ranks on its own
         narrow = list(map(_Fold.with_columns, folds, best))
@@ -74,13 +74,13 @@ def try_folds(learner: Learner, rows: TableRows) -> FoldResults | None:
 
 
 def _half(fold: _Fold, seed: int) -> _Fold:
-    """Half of the groups at random, even in a table that is split by time."""
+    """The fold with a random half of its groups to fit on, even if the table is split by time."""
     halves = Rows.folds(fold.fitting, 2, seed)
     return fold._replace(fitting=fold.fitting.take(halves[0][0] if halves else slice(1)))
 
 
 def _losses(learner: Learner, folds: Sequence[_Fold]) -> Floats | None:
-    """That of each unseen row, under a model that is made just as the table's model is."""
+    """The loss of each unseen row, under a model that is made just as the table's model is."""
     try:
         scorers = [train(learner, fold.fitting) for fold in folds]
     except UserError:
@@ -97,6 +97,6 @@ def _loss(probability_of_truth: Floats) -> Floats:
 
 
 def _importances(rows: TableRows, seed: int) -> Any:
-    """Of each column: the sum over its features."""
+    """The importance of each column, which is the sum over its features."""
     _, by_feature = rank_features(rows.take(slice(_RANKED_ROWS)), _TREES, _LEAVES, seed)
     return np.bincount(column_of_each_feature(rows.encoder), by_feature, len(rows.encoder))

@@ -11,7 +11,7 @@ from boostbound.promise.wording import limit_in_words
 from boostbound.splits.description import TableDescription
 from boostbound.study.advice import FoldResults, advice
 
-_NEARLY_TRUE = 0.03  # a probability that is off by no more
+_NEARLY_TRUE = 0.03  # a probability that is off by at most this is called nearly true
 
 
 def summarise(model: ModelDescription, folds: FoldResults | None) -> dict[str, str]:
@@ -25,7 +25,7 @@ def summarise(model: ModelDescription, folds: FoldResults | None) -> dict[str, s
         sentences["Overfitting"] = overfitting(model)
     if model.periods and model.periods.rank:
         sentences["Periods"] = _periods(model.periods)
-    # A notice of the same heading replaces this.
+    # If rows were left out, the notice with the same heading replaces this sentence.
     sentences["Rows"] = f"{table.labelled_rows:,} were read, and none left out."
     sentences["Split"] = split(table)
     return sentences | {each.topic: each.text for each in model_notices(model)} | advice(folds)
@@ -53,12 +53,8 @@ def _classes(model: ModelDescription) -> str:
 
     def said(measure: str) -> str:
         row = measures[measure]
-        estimate = "an unknown share" if row.estimate is None else f"{row.estimate:.1%}"
-        return (
-            f"{estimate} (promised: {limit_in_words(row.limit, row.side)})"
-            if row.limit
-            else estimate
-        )
+        text = "an unknown share" if row.estimate is None else f"{row.estimate:.1%}"
+        return f"{text} (promised: {limit_in_words(row.limit, row.side)})" if row.limit else text
 
     if len(names) > 2:
         return f"The mean of the {len(names)} classes' errors is {said('balanced error')}."
@@ -79,7 +75,7 @@ def one_answer(model: ModelDescription) -> str:
 
 
 def probabilities(bins: Reliability, table: TableDescription) -> str:
-    """Whether they can be trusted: a test of each bin, in which a group counts as one row."""
+    """Says if the probabilities can be trusted, by a test of each bin with a group as one row."""
     said, observed = np.array(bins.probability), np.array(bins.observed)
     draws = np.ceil(np.multiply(bins.rows, table.test_groups / table.test_rows))
     low, high = binom.interval(1 - 0.05 / len(said), draws, said.clip(1e-9, 1 - 1e-9))

@@ -22,9 +22,9 @@ from boostbound.boosting.tree.space import NONE, Shape, Tree
 from boostbound.boosting.tree.walking import Walk
 from boostbound.model.vote import Array, Floats
 
-_DECIMALS = 5  # of a leaf's vote, which keeps a stored model short
-_LEAST_SHARE = 1e-9  # that a class is taken to have
-_LEAST_LOSS = 1e-60  # as a share of all
+_DECIMALS = 5  # a leaf's vote is rounded, which keeps a stored model short
+_LEAST_SHARE = 1e-9  # a class without rows gets this share, so that its logit is finite
+_LEAST_LOSS = 1e-60  # a floor on a row's share of the loss, so that it never underflows to zero
 
 
 @dataclass
@@ -117,7 +117,7 @@ class GentleBooster:
         self.vote.values.append(_as_scores(logits[leaf]))
 
     def _grow_for_two(self, seed: int) -> tuple[Tree, Floats, Floats]:
-        """With, by leaf and class, the loss that falls as its score rises and that which rises."""
+        """A tree and, by leaf and class, the losses that fall and that rise with that score."""
         self._losses *= 1 / self._losses.sum()
         tree = self._grower.grow(self._losses[:, 0], seed)
         falling, parts = np.zeros((len(tree.nodes), 2)), tree.leaf_parts
@@ -140,7 +140,7 @@ class GentleBooster:
         return tree, falling, rising
 
     def follow(self, X: Array) -> Iterator[Floats]:
-        """Adds a round for each item that is taken: the scores of X then, always in one array."""
+        """Each step adds a round and yields the scores of X. It reuses one array for them."""
         vote, step = self.vote, np.ones(1)
         scores, columns = vote.scores(X), float32_columns(X, np.arange(vote.features))
         while True:

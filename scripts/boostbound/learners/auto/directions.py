@@ -10,15 +10,15 @@ from boostbound.boosting.stored import numbers, reading_model
 from boostbound.boosting.tree.gentle import GentleVote
 from boostbound.model.vote import Array, Floats
 
-_MOST_CELLS = 2**22  # that the directions are learnt from
+_MOST_CELLS = 2**22  # the directions of a larger table are learnt from a sample
 _MOST_FEATURES, _MOST_CLASSES, _MOST_PAIRS = 128, 10, 24
-_FEW_VALUES = 4  # a feature with no more is a category, and a tree can cut out any part of it
+_FEW_VALUES = 4  # a feature with at most this many is like a category, and gets no differences
 _LARGEST = float(np.finfo(np.float32).max)
 
 
 def learn_directions(X: Floats, labels: Array) -> Floats:
     """[direction, feature]: linear discriminants, and differences of correlated features."""
-    step = -(-X.size // _MOST_CELLS)
+    step = int(np.ceil(X.size / _MOST_CELLS))
     sample, labels = X[::step].astype(np.float32).astype(np.float64), labels[::step]
     varying = np.flatnonzero(np.ptp(sample, axis=0))
     spread = sample[:, varying].std(axis=0)
@@ -40,16 +40,17 @@ def learn_directions(X: Floats, labels: Array) -> Floats:
 
 
 def _differences(products: Floats, features: Array) -> Floats:
-    """What tells the most correlated pairs apart, which neither shows on its own."""
+    """The difference within each of the most correlated pairs, which neither feature shows."""
     first, second = (features[each] for each in np.triu_indices(len(features), 1))
     order = np.argsort(-np.abs(products[first, second]), kind="stable")
-    first, second = (each[order[: min(_MOST_PAIRS, 2 * len(features))]] for each in (first, second))
+    best = order[: min(_MOST_PAIRS, 2 * len(features))]
+    first, second = first[best], second[best]
     axes = np.eye(len(products))
     return axes[first] - np.copysign(1, products[first, second])[:, None] * axes[second]
 
 
 def widened(X: Floats, directions: Floats) -> Array:
-    """X with a column for each direction. A matrix product's last bit would depend on the batch."""
+    """X with a column for each direction. It loops, as a matrix product may vary with the batch."""
     if not len(directions):
         return X
     wide = np.empty((len(X), X.shape[1] + len(directions)), np.float32, order="F")

@@ -17,7 +17,7 @@ from boostbound.model.vote import Floats
 from boostbound.splits.rows import Rows
 
 _THREADS_FROM_CELLS = 2**15  # on fewer, threads would only wait for the interpreter
-_DECIMALS = 4  # of a leaf's vote
+_DECIMALS = 4  # a leaf's vote is rounded, which keeps a saved model short
 
 
 class TreesScorer(Scorer):
@@ -34,7 +34,7 @@ class TreesScorer(Scorer):
 
     def explanation(self, classes: Sequence[str], threshold: float) -> Explanation:
         used = [str(number) for number, trial in enumerate(self.tried, 1) if trial["weight"]]
-        which = f"the average of recipes {' and '.join(used)}" if used[1:] else f"recipe {used[0]}"
+        which = ("the average of recipes " if len(used) > 1 else "recipe ") + " and ".join(used)
         text = (
             f"The model adds up {self.rounds:,} small decision trees. It is {which}, which did "
             f"best when {len(self.tried)} recipes were tried on unseen parts of the training rows."
@@ -72,10 +72,9 @@ class Auto(Learner):
         best = min(results, key=lambda trial: trial.loss)
         partner = min(results, key=lambda each: trials.least_loss((best.scores + each.scores) / 2))
         members = [best] if partner is best else [best, partner]
-        tried = [
-            {**each.recipe, "loss": each.loss, "weight": ((each is best) + (each is partner)) / 2}
-            for each in results
-        ]
+        shares = [1 / len(members) if each is best or each is partner else 0.0 for each in results]
+        pairs = zip(results, shares, strict=True)
+        tried = [{**each.recipe, "loss": each.loss, "weight": share} for each, share in pairs]
         scorer = TreesScorer(self._refit(rows, members, team), tried)
         unseen_scores = (best.scores + partner.scores) / 2
         scorer.calibration = Calibration.fit(unseen_scores, trials.unseen_labels).factors
@@ -85,7 +84,7 @@ class Auto(Learner):
         """The mean of the members' boosters, each at its scale, as one vote."""
         seed, threads = self.settings.seed, max(team.size // len(members), 1)
         votes = team.map(lambda member: boost_recipe(member.recipe, rows, seed, threads), members)
-        # The same rows give the same directions, which follow the features that all trees read.
+        # Members with directions have the same ones, after the features, so the widest suits all.
         widest = max(votes, key=lambda vote: vote.features)
         mean = replace(widest, start=np.zeros_like(widest.start), trees=[], values=[])
         for member, vote in zip(members, votes, strict=True):

@@ -23,21 +23,21 @@ _CANDIDATES = (
     (32, 2, 0.25, 0.1, False),
     (24, 8, 0.3, 0.1, True),
 )
-_ROUNDS = 100, 600  # the range of a candidate's limit
+_ROUNDS = 100, 600  # a recipe's limit on its rounds is kept within this range
 _MOST_NUMBERS = 600_000  # in one booster's trees, which keeps a saved model to some megabytes
 
 
 def candidates(classes: int) -> list[Recipe]:
-    """Each with the most rounds that it may take."""
-    # With more than two classes, a tree parts only half of the pairs of them.
-    haste, numbers_per_leaf = (1 if classes == 2 else 2), classes + 5
+    """The recipes to try, each with the most rounds that it may take."""
+    # With more than two classes a tree parts only half of the pairs, so the rate is doubled.
+    rate_factor, numbers_per_leaf = (1 if classes == 2 else 2), classes + 5
     return [
         {
             "leaves": leaves,
             "rows_per_leaf": rows,
             "feature_share": share,
             "directions": directions,
-            "learning_rate": haste * rate,
+            "learning_rate": rate_factor * rate,
             "rounds": int(np.clip(math.ceil(_MOST_NUMBERS / leaves / numbers_per_leaf), *_ROUNDS)),
         }
         for leaves, rows, share, rate, directions in _CANDIDATES

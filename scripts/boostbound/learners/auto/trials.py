@@ -14,18 +14,18 @@ from boostbound.model.vote import Array, Floats
 from boostbound.splits.rows import Rows
 
 _FOLDS = 4
-_ENOUGH_ROWS, _ENOUGH_CELLS = 2400, 2**20  # once the folds have covered either, no more are used
+_ENOUGH_ROWS, _ENOUGH_CELLS = 2400, 2**20  # a table with either needs only one of the folds
 _MOST_ROWS, _MOST_CELLS = 2**17, 2**24  # of a larger table, the trials see a sample
-_SCALES = 2.0 ** np.arange(-2, 1.1, 0.5)
-_DOUBT = 1e-3  # caps a row's loss, as a class with one row is never foreseen
-_LEAST_GAIN, _LEAST_GAIN_SHARE = 1e-4, 0.002  # of the loss, for which more rounds are worth it
+_SCALES = 2.0 ** np.arange(-2, 1.1, 0.5)  # the factors, from 1/4 to 2, that are tried on scores
+_DOUBT = 1e-3  # caps a row's loss, as a fit may never have seen the row's class
+_LEAST_GAIN, _LEAST_GAIN_SHARE = 1e-4, 0.002  # more rounds must lower the loss by this much
 
 
 class Trial(NamedTuple):
     recipe: Recipe
     loss: float
-    scale: float  # which makes the booster's scores the best log-odds
-    scores: Floats  # of the unseen rows, after that scale
+    scale: float  # the factor that turns the booster's scores into the best log-odds
+    scores: Floats  # the unseen rows' scores, times that factor
 
 
 class Trials:
@@ -45,7 +45,7 @@ class Trials:
         stages = [self._stages(recipe, *fold) for fold in self._folds]
         best, rounds = Trial(recipe, math.inf, 1.0, np.empty(0)), 0
         while rounds < min(recipe["rounds"], 2 * best.recipe["rounds"] + 20):
-            step = min(rounds // 3 + 2, recipe["rounds"] - rounds)
+            step = min(rounds // 3 + 2, recipe["rounds"] - rounds)  # ever longer, to save time
             rounds += step
             scores = np.concatenate([next(islice(each, step - 1, None)) for each in stages])
             loss, scale = self.least_loss(scores)

@@ -77,7 +77,7 @@ class ScorecardClassifier(ClassifierMixin, BaseEstimator):
         values = [cells[kept] for cells in values]
         card = fit_scorecard(names, values, positive[kept], self.delta, int(seed), weights)
         used = {rule.column for rule in card.rules}
-        self._readers = [r if n in used else _unread for r, n in zip(readers, names, strict=True)]
+        self._readers = [readers[at] if name in used else _unread for at, name in enumerate(names)]
         self.card_, self.classes_ = card, classes
         self.certificate_ = card.certificate(self.delta) if weights is None else None
         return self
@@ -155,7 +155,7 @@ def _table(X: Any) -> pd.DataFrame:
 
 
 def _is_text(column: pd.Series) -> bool:
-    """Any one filled cell settles it, as mixed columns are refused. So it tells nothing of rows."""
+    """Mixed columns are refused, so a column's type is not learnt and costs the bound nothing."""
     if column.dtype == object:
         return pd.api.types.infer_dtype(_filled(column)) == "string"
     return isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_string_dtype(column)
@@ -171,7 +171,7 @@ def _values(table: pd.DataFrame, readers: Sequence[Callable[[pd.Series], Values]
 
 
 def _unread(column: pd.Series) -> Floats:
-    return np.broadcast_to(np.nan, len(column))
+    return np.broadcast_to(np.nan, len(column))  # no rule uses the column, so blanks stand in
 
 
 def _categories(column: pd.Series) -> pd.Categorical:
@@ -189,15 +189,14 @@ def _numbers(column: pd.Series) -> Floats:
         )
     if column.dtype.kind not in "biuf":
         column = column.astype(object)
-        texts = [cell for cell in _filled(column) if isinstance(cell, str)]
-        if texts:
+        if texts := [cell for cell in _filled(column) if isinstance(cell, str)]:
             raise UserError(
                 f"The column {column.name!r} holds numbers, but also the text {texts[0]!r}. "
                 "Make it all numbers and blanks, or all text."
             )
         column = column.mask(column.isna()).replace("", np.nan)
     if column.dtype.kind == "f" and column.dtype.itemsize == 4:
-        # As the number that it prints as: widened, a single-precision 0.1 would be above 0.1.
+        # Read each number as it prints, since a single-precision 0.1 would widen to above 0.1.
         printed = pa.array(column.to_numpy(np.float32, na_value=np.nan)).cast(pa.string())
         return printed.cast(pa.float64()).to_numpy()
     return column.to_numpy(np.float64, na_value=np.nan)

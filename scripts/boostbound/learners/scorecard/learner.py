@@ -1,4 +1,4 @@
-"""The scorecard as a learner. It reads the columns themselves, so no fill value has a part."""
+"""The scorecard as a learner. It reads the columns as they are, without filling their blanks."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -34,8 +34,8 @@ class CardScorer(Scorer):
     def _as_trained(self, name: str, values: Any) -> Any:
         if name not in self._known:
             return values
-        known = list(dict.fromkeys([*self._known[name], "", "\0"]))  # the last is any new one
-        places = category_places(known, values) % len(known)
+        known = list(dict.fromkeys([*self._known[name], "", "\0"]))  # "\0" is any new category
+        places = category_places(known, values) % len(known)  # turns -1 into that last place
         return pd.Categorical.from_codes(places, pd.Index(known))
 
     def decision(self, scores: Floats) -> Floats:
