@@ -21,7 +21,7 @@ _YEAR = re.compile(r"(.* )?(?:year|yr|fy)")
 _PLAINLY_TIME = re.compile(r"((fiscal|financial|calendar|.*\bdate) )?")  # before "year"
 _COUNTER = re.compile(r"(day|week|period|time ?step|time ?stamp)( index| no| number)?")
 _MANY_STEPS = 100
-_NO_AGE = 10_000  # counts that start so high are a spreadsheet's dates, or the like
+_NO_AGE = 10_000  # a count that starts this high is no age or duration, but a spreadsheet's date
 
 
 def find_clocks(columns: list[Column]) -> list[Column]:
@@ -45,12 +45,12 @@ def file_order(rows: int) -> Column:
 
 
 def sources_of(clock: Column) -> list[str]:
-    """The names of the table's columns that it is read from."""
+    """The names of the table's columns that the clock is read from."""
     return [] if clock.how["form"] == "order" else clock.how.get("parts", [clock.name])
 
 
 def ever_new(clocks: Sequence[Column]) -> set[str]:
-    """The columns whose values do not come round again, as a year's do not and a month's do."""
+    """The names of the clocks' columns whose values never recur: the year, but not the month."""
     return {name for clock in clocks for name in sources_of(clock)[:1]}
 
 
@@ -71,12 +71,12 @@ def clock_like(rule: Mapping[str, Any], columns: Mapping[str, Column], rows: int
 
 
 def title_of(clock: Column) -> str:
-    first, *others = list(map(repr, sources_of(clock))) or [FILE_ORDER]
-    return f"the date in {', '.join([first, *others[:-1]])} and {others[-1]}" if others else first
+    *others, last = [repr(name) for name in sources_of(clock)] or [FILE_ORDER]
+    return f"the date in {', '.join(others)} and {last}" if others else last
 
 
 def _counts_time(words: str, column: Column) -> bool:
-    """As `day` does that runs from 1 to 700. The day of the month comes round again."""
+    """Whether a number counts time, like a `day` from 1 to 700 but not the day of the month."""
     if column.kind != NUMBER or not _COUNTER.fullmatch(words) or np.nanmax(column.values) <= 31:
         return False
     steps = pd.Series(column.values).dropna()
@@ -84,7 +84,7 @@ def _counts_time(words: str, column: Column) -> bool:
 
 
 def _calendar_parts(words: str, by_words: Mapping[str, Column]) -> list[Column]:
-    """A year, and any month or quarter and day that are named like it."""
+    """If `words` names a year, its column and those of any month or quarter and day to match."""
     named, year = _YEAR.fullmatch(words), by_words[words]
     if not named or year.kind == DATE or not are_years(year.values):
         return []
@@ -105,17 +105,18 @@ def _steps_into(part: Column) -> Any:
         names = pd.Series(numbers.categories)
         digits = pd.to_numeric(names.str.removeprefix("q"), errors="coerce")
         numbers = names.str[:3].map(by_name).fillna(digits).to_numpy(float)[numbers.codes]
-    ending = words_of(part.name)
-    last, step = (4, 3) if "quarter" in ending else (31, 1) if "day" in ending.split() else (12, 1)
+    words = words_of(part.name)
+    last, step = (31, 1) if "day" in words.split() else (12, 1)
+    if "quarter" in words:
+        last, step = 4, 3
     return np.where(np.isin(numbers, np.arange(1, last + 1)), step * (numbers - 1), np.nan)
 
 
 def _from_calendar(parts: list[Column]) -> Column:
-    year = parts[0]
-    months, days = ([*map(_steps_into, parts[1:]), 0, 0])[:2]
-    months = 12 * (year.values - 1970) + months
-    known = np.abs(months) < 12_000
+    months = 12 * (parts[0].values - 1970) + (_steps_into(parts[1]) if len(parts) > 1 else 0)
+    days = _steps_into(parts[2]) if len(parts) > 2 else 0
+    known = np.abs(months) < 12_000  # neither blank nor a thousand years away
     starts = np.where(known, months, 0).astype("M8[M]").astype("M8[s]").astype(float)
     seconds = np.where(known, starts + 86_400 * days, np.nan)
     how = {"form": "calendar", "parts": [each.name for each in parts]}
-    return Column(year.name, DATE, values=seconds, how=how)
+    return Column(parts[0].name, DATE, values=seconds, how=how)

@@ -16,7 +16,7 @@ from boostbound.tables.columns import NUMBER, Column
 Integers = NDArray[np.intp]
 
 CLOSE = 0.05  # two rows are close if nearer than all but this share of unrelated pairs
-NEARER = 0.87  # times the distance of classmates: rows of one source, however loosely tied
+NEARER = 0.87  # related rows are nearer than this times the distance of any two of their class
 _COMPARED = 100  # distances use at most so many columns, so that wide tables stay cheap
 _FARTHEST = 0.6  # the gap between two categories, and the most that one column can add
 
@@ -26,16 +26,16 @@ class Cause:
     """Why rows belong together, in enough detail to group new rows in the same way."""
 
     kind: Literal["column", "copies", "near-copies", "runs", "neighbours", "drift"]
-    column: str | None = None  # whose value the rows share, or along which the error drifts
-    cut: tuple[int, int] = (0, 0)  # the parts to cut from the start and the end of that value
+    column: str | None = None  # the one whose value the rows share, or along which the error drifts
+    cut: tuple[int, int] = (0, 0)  # how many parts to cut from the start and end of that value
     apart_from: tuple[str, ...] = ()  # the columns in which copies may differ
     along: str | None = None  # the date by which runs are ordered, if not by the file
 
 
 class Finding(NamedTuple):
     cause: Cause
-    groups: Integers  # equal for rows that belong together, over all rows
-    certain: bool = True  # enough to refuse a promise, should it leave too few groups
+    groups: Integers  # a number for every row of the table, equal for rows that belong together
+    certain: bool = True  # whether it is sure enough to refuse a promise if too few groups remain
 
 
 class SearchedRows:
@@ -44,7 +44,7 @@ class SearchedRows:
         self.count = len(labels)
         self.features = [column for column in columns if column.is_feature]
         self.stream = np.random.default_rng(seed)
-        self.labels_searched = False  # whether they could have raised a false alarm
+        self.labels_searched = False  # whether a check read the labels and so risked a false alarm
         self._codes: dict[str, Any] = {}
         chosen = self.stream.permutation(len(self.features))[:_COMPARED]
         self.compared = [self.features[place] for place in np.sort(chosen)]
@@ -74,21 +74,36 @@ class SearchedRows:
         return np.minimum(np.abs(self.places[these] - self.places[those]), _FARTHEST)
 
     def classmates(self, these: Integers) -> Integers:
-        """A random row of the same class as each of these."""
+        """For each of these rows, a random row of the same class."""
         counts, classes = np.bincount(self.labels), self.labels[these]
         places = (np.cumsum(counts) - counts)[classes] + self.stream.integers(counts[classes])
         return np.argsort(self.labels, kind="stable")[places]
 
     def salts(self, count: int) -> Any:
-        """Factors that hash a row's codes into one number."""
+        """Random odd factors that hash a row's codes into one number."""
         return self.stream.integers(2**63, size=count, dtype=np.uint64) * 2 + 1
 
-    def some(self, rows: Any, most: int) -> Any:
+    def sample(self, rows: Any, most: int) -> Any:
         return rows if len(rows) <= most else self.stream.choice(rows, most, replace=False)
+
+    def one_of_each(self, groups: Integers) -> Integers:
+        """One random row of each group, in the order of the table."""
+        shuffled = self.stream.permutation(self.count)
+        return np.sort(shuffled[firsts(groups[shuffled])])
+
+    def link(self, these: Any, those: Any) -> Integers:
+        """Each row's group once these rows are linked to those, numbered by their first rows."""
+        graph = coo_array((np.ones(len(these), bool), (these, those)), (self.count, self.count))
+        return pd.factorize(connected_components(graph, directed=False)[1])[0]
+
+    def join(self, groups: Any, others: Any) -> Integers:
+        """Each row's group, if rows belong together that do so in either grouping."""
+        every_row_twice = np.tile(np.arange(self.count), 2)
+        return self.link(every_row_twice, np.concatenate([leaders(groups), leaders(others)]))
 
 
 def codes_of(values: Any) -> Any:
-    """Equal for equal values, in the order of numbers, and -1 for a blank."""
+    """An integer for each value, or -1 for a blank. Larger numbers get larger codes."""
     if isinstance(values, pd.Categorical):
         return np.where(values == "", -1, values.codes).astype(np.int32)
     return pd.factorize(values, sort=True)[0].astype(np.int32)
@@ -99,21 +114,10 @@ def groups_of(codes: Any) -> Integers:
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
 
 
-def linked(count: int, these: Any, those: Any) -> Integers:
-    """The connected components of rows, numbered in the order of their first rows."""
-    graph = coo_array((np.ones(len(these), bool), (these, those)), shape=(count, count))
-    return pd.factorize(connected_components(graph, directed=False)[1])[0]
-
-
 def leaders(groups: Any) -> Integers:
     """For each row, the first row of its group."""
     _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
     return first[inverse]
-
-
-def joined(groups: Any, others: Any) -> Integers:
-    rows = np.arange(len(groups))
-    return linked(len(rows), np.tile(rows, 2), np.concatenate([leaders(groups), leaders(others)]))
 
 
 def firsts(groups: Any) -> Integers:
@@ -122,5 +126,5 @@ def firsts(groups: Any) -> Integers:
 
 
 def chance_of(hits: int, trials: int, rate: float) -> float:
-    """The probability of at least so many hits."""
+    """The binomial probability of at least this many hits."""
     return float(bdtrc(int(hits) - 1, int(trials), rate)) if hits else 1.0

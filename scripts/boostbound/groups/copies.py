@@ -1,36 +1,28 @@
 """Rows that are copies of each other, as opposed to rows that are equal by chance.
 
-Rows that are equal by chance have near misses: other rows that differ in exactly one column. Others
-stay on one side of the split. If they were copied, as by oversampling, only one of them counts.
-Honest repeats, such as the bookings of one party, all count.
+Rows that are equal by chance have near misses: other rows that differ in exactly one column. Other
+equal rows stay on one side of the split. If they were copied, as by oversampling, only one of them
+counts. Honest repeats, such as the bookings of one party, all count.
 """
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import comb
 
 import numpy as np
 import pandas as pd
 
-from boostbound.groups.comparing import (
-    Cause,
-    Finding,
-    Integers,
-    SearchedRows,
-    chance_of,
-    firsts,
-    leaders,
-    linked,
-)
+from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of, firsts
 from boostbound.tables.columns import DATE, IDENTIFIER, NUMBER, TEXT, Column
 
-_FEWEST_PATTERNS = 12  # to believe that all counts are multiples of one number
-_CROWD = 10  # equal rows, from which on they may be a default row or a common pattern
-_STRAY = 0.03  # the most of the rows that stray crowds hold
-_WINDOWS = 20  # sets of columns in which partial copies are sought
+_FEWEST_PATTERNS = 12  # fewer distinct rows say too little about how rows repeat
+_CROWD = 10  # this many equal rows are a crowd, which may be a default row or a common case
+_STRAY = 0.03  # crowds are strays if together they hold less than this share of the rows
+_TRIES = 20  # how many random sets of columns are searched for partial copies
 
 
 class _Patterns:
-    """The distinct rows among `kept`, as far as `columns` go."""
+    """The distinct rows, or patterns, among `kept` in these `columns`. Flags are by pattern."""
 
     def __init__(self, rows: SearchedRows, kept: Integers, columns: list[Column]) -> None:
         self.rows, self.kept, self.columns = rows, kept, columns
@@ -45,13 +37,13 @@ class _Patterns:
         self.first = firsts(self.of_row)
 
     def term(self, place: int, rows: Integers) -> np.ndarray:
-        return (self.rows.codes(self.columns[place])[rows] + 1).astype(np.uint64) * self.salts[
-            place
-        ]
+        """One column's part of the rows' hashes. Subtracting it leaves that column out."""
+        codes = self.rows.codes(self.columns[place])[rows] + 1
+        return codes.astype(np.uint64) * self.salts[place]
 
     @cached_property
     def lonely(self) -> np.ndarray:
-        """Without a near miss."""
+        """Flags the patterns that have no near miss."""
         near, examples = np.zeros(len(self.first), bool), self.kept[self.first]
         for place in range(len(self.columns)):
             near |= pd.Index(self.hashes - self.term(place, examples)).duplicated(keep=False)
@@ -59,7 +51,7 @@ class _Patterns:
 
     @cached_property
     def dissent(self) -> np.ndarray:
-        """The share of its rows that do not have a pattern's commonest label."""
+        """For each pattern, the share of its rows that do not have its commonest label."""
         cells = pd.factorize(self.of_row * (self.labels.max() + 1) + self.labels)[0]
         largest = np.zeros_like(self.counts)
         np.maximum.at(largest, self.of_row, np.bincount(cells)[cells])
@@ -67,7 +59,7 @@ class _Patterns:
 
     @cached_property
     def common(self) -> np.ndarray:
-        """Never merged: rows of zeros and blanks, and crowds that a copy would not make."""
+        """Flags what is never merged: rows of zeros and blanks, and crowds with mixed labels."""
         empty = self.repeated.copy()
         for column in self.columns:
             values = column.values[self.kept[self.first[empty]]]
@@ -76,18 +68,18 @@ class _Patterns:
         size = self.counts / np.median(self.counts[self.repeated])
         huge = (size > _CROWD) | (self.counts > len(self.kept) / 20)
         large = (size > _CROWD / 2) & ~self.lonely
-        mixed = huge & (self.dissent > 0) | large & (self.dissent > 0.15)
-        return empty | (self.counts >= _CROWD) & mixed
+        mixed = (huge & (self.dissent > 0)) | (large & (self.dissent > 0.15))
+        return empty | ((self.counts >= _CROWD) & mixed)
 
     def improbable(self) -> np.ndarray:
-        """Repeated, although so rare a combination of values should not occur even once."""
+        """Flags the patterns that repeat although their values are too rare to meet even once."""
         examples, surprise = self.kept[self.first[self.repeated]], 0.0
         for column in self.columns:
             codes = self.rows.codes(column) + 1
             counts = np.bincount(codes[self.kept[self.first]])
             surprise -= np.log(counts[codes[examples]] / len(self.first))
         improbable = self.repeated.copy()
-        # Three times what independent columns need, as columns may say the same thing twice.
+        # The limit for independent columns is tripled, as columns may say the same thing twice.
         improbable[self.repeated] = surprise > 3 * np.log(len(self.first))
         return improbable & self.lonely
 
@@ -95,13 +87,14 @@ class _Patterns:
         return self._lonely_rows_repeat() or self._repeats_outnumber_near_misses()
 
     def unexplained(self) -> np.ndarray:
-        """The patterns that repeat more often than chance has it."""
+        """Flags the patterns that repeat more often than chance explains."""
         return (self.repeated if self.widespread() else self.improbable()) & ~self.common
 
     def were_copied(self, merged: np.ndarray) -> bool:
-        """Copying takes the rows of a rare class, or else any rows, and takes the label along.
+        """Whether the `merged` patterns are copies rather than honest repeats.
 
-        Honest repeats are of the usual rows, which have near misses, and their labels can differ.
+        Copying picks the rows of a rare class, or else any rows, and keeps their labels. Honest
+        repeats are typical rows, which have near misses, and their labels can differ.
         """
         classes = self.labels[self.first]
         patterns = np.bincount(classes)
@@ -115,17 +108,17 @@ class _Patterns:
         return bool(is_any_row and (self.dissent[merged] > 0).mean() < 0.02)
 
     def tied(self, merged: np.ndarray) -> np.ndarray:
-        """Those of the honest repeats that must stay together.
+        """Flags the honest repeats among `merged` that must stay on one side of the split.
 
-        A stray crowd is a usual row, of which more will come. As a group it would only loosen the
-        promise, which must allow for the largest.
+        A stray crowd is a typical row, of which more will come. As a group it would only loosen
+        the promise, which must allow for the largest group.
         """
         crowds = merged & (self.counts >= _CROWD)
         is_stray = self.counts[crowds & self.lonely].sum() < _STRAY * len(self.kept)
         return merged & ~(crowds & (is_stray | ~self.lonely)) & self._share_labels(merged)
 
     def _share_labels(self, merged: np.ndarray) -> bool:
-        """More than any two rows do. If not, no row gives away the label of its equals."""
+        """Whether equal rows share a label more often than any two, and so give it away."""
         later = np.flatnonzero(merged[self.of_row])
         later = later[later != self.first[self.of_row[later]]]
         originals = self.labels[self.first[self.of_row[later]]]
@@ -136,7 +129,7 @@ class _Patterns:
         return bool(likeness > (0.1 if is_clear else 0.5))
 
     def _lonely_rows_repeat(self) -> bool:
-        """In some class, and with their labels."""
+        """Whether, in some class, many patterns without a near miss repeat with the same label."""
         classes, lonely = self.labels[self.first], self.lonely & ~self.common
         twins = lonely & self.repeated
         found = np.bincount(classes, twins & (self.dissent == 0))
@@ -144,10 +137,10 @@ class _Patterns:
         return bool(frequent.any() and (self.dissent[twins] > 0).mean() < 0.1)
 
     def _repeats_outnumber_near_misses(self) -> bool:
-        """For coarse tables, where few rows are lonely.
+        """The test for coarse tables, where nearly every row has a near miss.
 
-        Rows that agree in all other columns agree in the last far more often than chance has it,
-        whichever the last is, and share a label more often than the near misses do.
+        For every column, rows that agree in all the others must agree in it far more often than by
+        chance. Equal rows must also share a label more often than near misses do.
         """
         ordinary = ~self.common[self.of_row]
         if (self.repeated & ~self.common).sum() < _FEWEST_PATTERNS:
@@ -158,7 +151,7 @@ class _Patterns:
         near = near_agreeing = 0.0
         for place in range(len(self.columns)):
             term = self.term(place, rows)
-            chance, misses = _pairs(term) / _pairs(term * 0), _pairs(hashes - term) - equal
+            chance, misses = _pairs(term) / comb(len(rows), 2), _pairs(hashes - term) - equal
             if equal * (1 - chance) < 1.5 * misses * chance:
                 return False
             near += misses
@@ -168,7 +161,7 @@ class _Patterns:
     def groups(self, merged: np.ndarray) -> Integers:
         chosen = (merged & ~self.common)[self.of_row]
         originals = self.kept[self.first[self.of_row[chosen]]]
-        return linked(self.rows.count, self.kept[chosen], originals)
+        return self.rows.link(self.kept[chosen], originals)
 
 
 def _counts(hashes: np.ndarray) -> Integers:
@@ -182,7 +175,7 @@ def _pairs(hashes: np.ndarray) -> float:
 
 
 def find_multiples(rows: SearchedRows, kept: Integers) -> Finding | None:
-    """A table that holds each row the same number of times, however coarse its columns.
+    """Finds that a table holds each row the same number of times, however coarse its columns.
 
     One column may differ, as the name of the file that a row came from does.
     """
@@ -197,13 +190,13 @@ def find_multiples(rows: SearchedRows, kept: Integers) -> Finding | None:
         return None
     equal = pd.factorize(hashes - term)[0]
     # Equal rows are interchangeable, so any `times` of them stand for one original. Sorting by
-    # the identifiers keeps those of one subject together.
+    # the identifiers keeps a patient's rows together.
     names = [rows.codes(column) for column in rows.columns if column.kind == IDENTIFIER]
     names.sort(key=np.max, reverse=True)
     order = np.lexsort([*(codes[kept] for codes in names), equal])
-    places = np.arange(len(order))
-    originals = places - (places - leaders(equal[order])) % times
-    groups = linked(rows.count, kept[order], kept[order[originals]])
+    places, starts = np.arange(len(order)), np.searchsorted(equal[order], equal[order])
+    originals = places - (places - starts) % times
+    groups = rows.link(kept[order], kept[order[originals]])
     return Finding(Cause("copies", apart_from=(spared.name,) if spared else ()), groups)
 
 
@@ -228,17 +221,19 @@ def find_copies(rows: SearchedRows, kept: Integers) -> Finding | None:
 def copied_rows(rows: SearchedRows, groups: Integers, were_copied: bool = False) -> np.ndarray:
     """Flags each row that is a mere copy of an earlier one of its group.
 
-    It differs at most in its identifiers. `were_copied` says that the table is known to have such.
+    A copy differs at most in its identifiers. `were_copied` says that copies are known to exist.
     """
+    no_copies = np.zeros(rows.count, bool)
     if groups.max() + 1 == rows.count:
-        return np.zeros(rows.count, bool)
+        return no_copies
     patterns = _Patterns(rows, np.arange(rows.count), rows.features)
     merged = patterns.repeated
     if merged.any() and not find_multiples(rows, patterns.kept):
         merged = merged & ~patterns.common if were_copied else patterns.unexplained()
-        merged &= were_copied or (merged.any() and patterns.were_copied(merged))
+        if merged.any() and not were_copied and not patterns.were_copied(merged):
+            return no_copies
     if not merged.any():
-        return np.zeros(rows.count, bool)
+        return no_copies
     others = [
         rows.codes(each)
         for each in rows.columns
@@ -263,13 +258,12 @@ def find_partial_copies(rows: SearchedRows, kept: Integers) -> Finding | None:
     merged = patterns.unexplained()
     if not merged.any():
         return None
-    return Finding(
-        Cause("copies", apart_from=tuple(differing)), patterns.groups(patterns.tied(merged))
-    )
+    cause = Cause("copies", apart_from=tuple(differing))
+    return Finding(cause, patterns.groups(patterns.tied(merged)))
 
 
 def copies_like(cause: Cause, rows: SearchedRows) -> Integers:
-    """The copies among new rows, given that the table that they resemble had some."""
+    """Groups the copies among new rows, given that the model's table had some."""
     kept = np.arange(rows.count)
     multiples = find_multiples(rows, kept)
     patterns = _Patterns(rows, kept, _without(rows, cause.apart_from))
@@ -286,7 +280,7 @@ def _without(rows: SearchedRows, names: Sequence[str]) -> list[Column]:
 
 
 def _differing_columns(rows: SearchedRows, kept: Integers) -> list[str]:
-    """Takes pairs that agree in enough columns to rule out chance, and sees where they differ."""
+    """The columns in which rows differ that agree in enough other columns to rule out chance."""
     columns = rows.compared
     if len(columns) < 4:
         return []
@@ -294,7 +288,7 @@ def _differing_columns(rows: SearchedRows, kept: Integers) -> list[str]:
     codes = np.array([rows.codes(column)[kept] + 1 for column in columns])
     rarity = np.array([-np.log(np.square(np.bincount(c) / len(kept)).sum()) for c in codes])
     most, differing = len(kept) / 50, []
-    for _ in range(_WINDOWS):
+    for _ in range(_TRIES):
         order = rows.stream.permutation(len(columns))
         enough = np.searchsorted(np.cumsum(rarity[order]), np.log(len(kept)) + 4) + 1
         if enough >= len(columns):
@@ -302,9 +296,9 @@ def _differing_columns(rows: SearchedRows, kept: Integers) -> list[str]:
         patterns = _Patterns(rows, kept, [columns[place] for place in order[:enough]])
         earlier = patterns.first[patterns.of_row]
         later = np.flatnonzero(earlier != np.arange(len(kept)))
-        # A window that avoids the differing columns finds the most pairs.
+        # A set of columns that avoids the differing ones finds the most pairs.
         if len(later) > most:
-            some = rows.some(later, 500)
+            some = rows.sample(later, 500)
             same = (codes[:, some] == codes[:, earlier[some]]).mean(1) > 0.8
             if same.sum() > len(columns) / 2:
                 most, differing = len(later), [columns[at].name for at in np.flatnonzero(~same)]

@@ -17,19 +17,13 @@ from boostbound.groups.sorting import LABEL, sort_keys
 from boostbound.tables.columns import NUMBER, Column
 
 _MOST_ROWS, _ROUNDS, _CLASSES, _CATEGORIES = 40_000, 40, 3, 12
-_RISE, _JUMP = 0.01, 0.002  # chances below which the error is taken to rise
-_STILL_RISING = 0.1  # once it has risen, it is steadiness that has to be plausible
-_SLIGHT = 0.03  # a spread of the periods' errors that an average describes well enough
-_TREND, _ODDS = 0.001, 1.5  # of a class between the ends of a file: the chance, and the least ratio
-_SORTED = 0.8  # the share of a rarer class's rows that follow their like
+_RISE, _JUMP = 0.01, 0.002  # a steady rise, or a jump at the end, counts below this chance
+_STILL_RISING = 0.1  # once the error has risen, this weaker evidence shows that it goes on
+_SLIGHT = 0.03  # if the periods' errors spread less, their average describes them well enough
+_TREND, _ODDS = 0.001, 1.5  # a class trends below this chance, if its odds change by this factor
+_SORTED = 0.8  # a file is sorted by label if this share of the rarer classes' rows match the next
 _FEW_NUMBERS = 100
 _TIMELY = re.compile(r"(?i)time|date|year|season|quarter|month|week|day|hour")
-
-
-class Sampling(NamedTuple):
-    groups: Integers
-    before_runs: Integers  # the groups without the runs, which may be just what sets periods apart
-    seed: int
 
 
 class Drift(NamedTuple):
@@ -46,15 +40,18 @@ def trending_order(rows: SearchedRows, kept: Integers) -> list[Column]:
     is_rarer = rows.labels[:-1] != np.bincount(rows.labels).argmax()
     if (rows.labels[1:] == rows.labels[:-1])[is_rarer].mean() > _SORTED:
         return []
-    # A column with hardly any other value is in order by chance.
-    keys = sort_keys(rows, np.arange(rows.count))
-    leading = (key for key in keys if key is LABEL or _varies(rows.codes(key)))
-    key = next(leading, order := file_order(rows.count))
-    return [] if key is LABEL or (key.is_feature and not _may_be_time(key)) else [order]
+    for key in sort_keys(rows, np.arange(rows.count)):
+        if key is LABEL:
+            return []
+        # A column that is nearly constant is in order by chance, so the next key decides.
+        if np.bincount(rows.codes(key) + 1).max() < 0.95 * rows.count:
+            return [] if key.is_feature and not _may_be_time(key) else [file_order(rows.count)]
+    return [file_order(rows.count)]
 
 
 def _may_be_time(column: Column) -> bool:
-    """As the names of months are, or seconds. A later one of a few numbers is not covered."""
+    """Whether the column is named like a time, and may hold month names or seconds, say."""
+    # A column of few numbers needs no clock, as a later number lies outside the promise anyway.
     is_few_numbers = column.kind == NUMBER and len(pd.unique(column.values)) <= _FEW_NUMBERS
     return bool(_TIMELY.search(column.name)) and not is_few_numbers
 
@@ -65,19 +62,6 @@ def _trends(first: Any, last: Any) -> bool:
     return bool(np.ptp(odds) > np.log(_ODDS) and fisher_exact(counts).pvalue < _TREND)
 
 
-def _varies(codes: Any) -> bool:
-    return bool(np.bincount(codes + 1).max() < 0.95 * len(codes))
-
-
-def find_drift(rows: SearchedRows, sampling: Sampling, clocks: list[Column]) -> Drift | None:
-    """By the first clock along which the error rises, or else the first by which periods differ."""
-    if not clocks or not rows.compared:
-        return None
-    rows.labels_searched = True
-    found = [_drift_along(rows, sampling, clock, clocks) for clock in clocks]
-    return max(filter(None, found), key=lambda drift: drift.rises, default=None)
-
-
 class _Probe(NamedTuple):
     """How boosted stumps fare on a sample of rows that they have not seen."""
 
@@ -86,7 +70,7 @@ class _Probe(NamedTuple):
     losses: Any  # a smooth count of the mistakes
     surprises: Any  # how much worse they do than they expect. It shows a fading signal soonest
     independent: Any  # flags one row of each group
-    ample: Any  # flags as many rows as may speak on how much the periods scatter
+    ample: Any  # flags the rows, often more, that measure how much the periods scatter
 
     def chance_of_difference(self, among: Any) -> float:
         ample, independent = self.ample & among, self.independent & among
@@ -103,33 +87,43 @@ class _Probe(NamedTuple):
         return any(is_rising(periods, each[self.ample]) for each in (self.losses, self.surprises))
 
 
-def _drift_along(
-    rows: SearchedRows, sampling: Sampling, clock: Column, clocks: list[Column]
+def find_drift(
+    rows: SearchedRows, clocks: list[Column], groups: Integers, before_runs: Integers, seed: int
 ) -> Drift | None:
-    """The periods that would be held out can withdraw a promise, but never choose one."""
-    periods, sample = periods_of(clock), rows.stream.permutation(rows.count)[:_MOST_ROWS]
-    ids, groups = periods.ids[sample], sampling.groups[sample]
-    training = every_row = np.ones(len(sample), bool)
-    ample = independent = ~pd.Index(groups).duplicated()
-    if periods.are_enough:
-        training = ~periods.held_out(sampling.seed)[sample]
-        # A false alarm then only loosens the promise, so a group may speak once in each period.
-        ample = ~pd.MultiIndex.from_arrays([sampling.before_runs[sample], ids]).duplicated()
-    probe = _Probe(ids, *_results(rows, sample, groups, training, clocks), independent, ample)
+    """The drift by the first clock along which the error rises, or else by which periods differ.
 
-    level, chance = PERIOD_ALARM / len(clocks), probe.chance_of_difference(every_row)
-    is_chosen = periods.are_enough and probe.chance_of_difference(training) < level
-    if (is_chosen or chance < level) and probe.rises:
-        return Drift(clock, rising(clock), rises=True)
-    if is_chosen:
-        return Drift(clock)
-    if chance < (FALSE_ALARM if periods.are_enough else level / 5):
-        return Drift(clock, unsteady(clock, periods))
-    return None
+    `before_runs` has the groups without the runs, which may be just what sets periods apart.
+    """
+    if not clocks or not rows.compared:
+        return None
+    rows.labels_searched = True
+    level, found = PERIOD_ALARM / len(clocks), []
+    for clock in clocks:
+        periods, sample = periods_of(clock), rows.stream.permutation(rows.count)[:_MOST_ROWS]
+        ids = periods.ids[sample]
+        training = every_row = np.ones(len(sample), bool)
+        ample = independent = ~pd.Index(groups[sample]).duplicated()
+        if periods.are_enough:
+            training = ~periods.held_out(seed)[sample]
+            # A false alarm then only loosens the promise, so a group may count once in each period.
+            ample = ~pd.MultiIndex.from_arrays([before_runs[sample], ids]).duplicated()
+        results = _results(rows, sample, groups[sample], training, clocks)
+        probe = _Probe(ids, *results, independent, ample)
+
+        # Only training periods may choose a promise for a period. The others can only withdraw it.
+        chance = probe.chance_of_difference(every_row)
+        is_chosen = periods.are_enough and probe.chance_of_difference(training) < level
+        if (is_chosen or chance < level) and probe.rises:
+            found.append(Drift(clock, rising(clock), rises=True))
+        elif is_chosen:
+            found.append(Drift(clock))
+        elif chance < (FALSE_ALARM if periods.are_enough else level / 5):
+            found.append(Drift(clock, unsteady(clock, periods)))
+    return max(found, key=lambda drift: drift.rises, default=None)
 
 
 def chance_of_marked_scatter(periods: Integers, wrong: Any, losses: Any) -> float:
-    """Of periods that differ so much, or 1 if their errors differ only slightly."""
+    """The chance that the periods differ so much, or 1 if their errors differ only slightly."""
     if not len(wrong) or trends.spread_between(periods, wrong) <= min(_SLIGHT, wrong.mean() / 4):
         return 1.0
     return trends.chance_of_scatter(periods, losses)
@@ -145,11 +139,8 @@ def is_rising(periods: Integers, losses: Any, strictness: float = 1) -> bool:
 
 
 def rising(clock: Column) -> str:
-    return _no_promise(
-        f"The error rises with {title_of(clock)}, so no past period stands for the next. Fit to "
-        "the rows since it last changed",
-        clock,
-    )
+    cause = f"The error rises with {title_of(clock)}, so no past period stands for the next."
+    return _no_promise(f"{cause} Fit to the rows since it last changed", clock)
 
 
 def unsteady(clock: Column, periods: Periods) -> str:
@@ -191,7 +182,7 @@ def _commonest(labels: Any) -> Any:
 
 
 def _features(rows: SearchedRows, kept: Integers, clocks: list[Column]) -> Any:
-    """Without the time itself, which is new in every coming period."""
+    """The probe's features. They leave out the time itself, which is new in every coming period."""
     later = ever_new(clocks)
     features = [np.zeros((len(kept), 1))]
     for column, places in zip(rows.compared, rows.places[kept].T, strict=True):
@@ -206,10 +197,11 @@ def _features(rows: SearchedRows, kept: Integers, clocks: list[Column]) -> Any:
 
 
 def _margins(X: Any, labels: Any, X_other: Any, other_labels: Any) -> Any:
-    """[class, row]: the log-odds of rightly telling the other rows from each common class."""
+    """Fits each common class against the rest. Returns the log-odds of being right [class, row]."""
     from boostbound.boosting.estimator import AdaBoostClassifier  # slow to import, and seldom used
 
-    margins = np.zeros((len(classes := _commonest(labels)), len(X_other)))
+    classes = _commonest(labels)
+    margins = np.zeros((len(classes), len(X_other)))
     for found, each in zip(margins, classes, strict=True):
         model = AdaBoostClassifier(
             n_estimators=_ROUNDS, learning_rate=0.5, random_state=0, early_stop=False

@@ -1,9 +1,9 @@
-"""Columns, or parts of a code, whose equal values mark the rows of one subject.
+"""Finds keys: columns, or parts of a code, whose equal values mark the rows of one group.
 
-Pairs of rows with the same value are set against pairs with different values. For numbers those
-have neighbouring values, so that a measurement does not pass for a name.
+A row is compared with a twin, which has the same value, and with a stranger, which has another. For
+numbers the stranger has a neighbouring value, so that a measurement does not pass for a name.
 
-Shared labels alone cannot tell a subject from a good predictor: 14 samples look like 14 merchants.
+Shared labels alone cannot tell a key from a good predictor: 14 samples look like 14 merchants.
 Such a column is doubtful. It stays a feature, and the promise ends at its known values.
 """
 
@@ -15,29 +15,21 @@ import numpy as np
 import pandas as pd
 
 from boostbound.bounds.conditions import FALSE_ALARM
-from boostbound.groups.comparing import (
-    CLOSE,
-    NEARER,
-    Cause,
-    Finding,
-    Integers,
-    SearchedRows,
-    chance_of,
-    codes_of,
-    firsts,
-    groups_of,
-)
+from boostbound.groups import comparing
+from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of, firsts
 from boostbound.tables.columns import IDENTIFIER, NUMBER, Column, names_an_individual
+from boostbound.tables.limits import LIMITS
 
-_FEWEST_VALUES, _FEW_VALUES = 6, 15
-_FEWEST_PAIRS, _LABEL_PAIRS, _FEATURE_PAIRS = 8, 3000, 200
-_BEST = 5  # keys to choose from
-_OUTSIZED = 10  # times the usual number of rows a value
-_SMALL_GROUP = 10  # rows a value, below which a category is of little use as a feature
-_TELLING, _NEARLY_ALWAYS = 0.1, 0.75  # of the likeness of rows with one value
+_FEWEST_VALUES, _FEW_VALUES = 6, 15  # a key needs the first, or more than the second if a feature
+_FEWEST_PAIRS, _LABEL_PAIRS, _FEATURE_PAIRS = 8, 3000, 200  # how many twins are compared
+_MOST_FINDINGS = 5
+_OUTSIZED = 10  # a value with this many times the usual number of rows is not compared
+_SMALL_GROUP = 10  # with fewer rows for each value, a category is of little use as a feature
+_ROWS_PER_CATEGORY = 5  # with this many for each value, an identifier is worth learning from
+_TELLING, _NEARLY_ALWAYS = 0.1, 0.75  # levels of a `_Likeness`
 
 _KEY_NAME = re.compile(r"ID$|(\b|_)id$|[a-z]Id$|(?i:subj)")
-_PART = r"(?:[^\W\d_]+|\d+)"
+_PART = r"(?:[^\W\d_]+|\d+)"  # a part of a code is a string of letters or of digits
 # How many parts to cut from the start of a code, and from its end.
 _CUTS = [(0, 1), (0, 2), (0, 3), (0, 4), (1, 0), (2, 0), (3, 0), (2, 1), (2, 2)]
 
@@ -53,7 +45,7 @@ class _Key(NamedTuple):
 
     def finding(self, certain: bool) -> Finding:
         cause = Cause("column", self.column.name, self.cut)
-        return Finding(cause, groups_of(self.codes), certain)
+        return Finding(cause, comparing.groups_of(self.codes), certain)
 
 
 class _Likeness(NamedTuple):
@@ -62,8 +54,8 @@ class _Likeness(NamedTuple):
     key: _Key
     labels: float
     features: float
-    sizes: Any  # the rows of each value
-    beyond_class: bool  # whether they are nearer than other rows of their class
+    sizes: Any  # how many rows each value has
+    beyond_class: bool  # whether twins are nearer to each other than to other rows of their class
 
     @property
     def is_certain(self) -> bool:
@@ -73,7 +65,7 @@ class _Likeness(NamedTuple):
     def marks_groups(self) -> bool:
         key, sizes = self.key, self.sizes
         if key.is_feature and len(sizes) <= _FEW_VALUES:
-            return False  # so few subjects could promise next to nothing about new ones
+            return False  # so few groups would allow next to no promise about new ones
         if self.features > (0.5 if self.labels else _NEARLY_ALWAYS):
             return True
         if not self.labels:
@@ -82,7 +74,7 @@ class _Likeness(NamedTuple):
         small = sizes @ sizes / sizes.sum() < _SMALL_GROUP
         if planned or (small and (self.is_certain or is_code(key.column))):
             return True
-        # Of what is no feature anyway, less is asked. But it may have been dropped as a leak.
+        # A key that is no feature needs less evidence, but some, as it may be a dropped leak.
         is_key = _is_named_as_key(key.column) and len(sizes) > _FEW_VALUES
         is_telling = self.is_certain or not any(key.cut)
         return not key.is_feature and is_telling and (is_key or self.beyond_class)
@@ -97,14 +89,14 @@ class _Likeness(NamedTuple):
 
     @property
     def rows_explained(self) -> float:
-        """Of columns that say the same, the likeliest name wins."""
+        """A score to rank keys by. Among equally good ones, it prefers a name to a trait."""
         preference = 1 + 0.1 * is_code(self.key.column) + 0.3 * is_name(self.key.column)
         return (self.sizes - 1).sum() * (0.1 + self.labels + self.features) * preference
 
 
 class Keys(NamedTuple):
-    findings: list[Finding]  # those that explain most rows first
-    doubtful: list[str]  # the names of columns, those that tell most of the label first
+    findings: list[Finding]  # the key that explains most rows comes first
+    doubtful: list[str]  # column names. The one that tells most about the label comes first
 
 
 def whole_column(rows: SearchedRows, column: Column) -> Finding:
@@ -112,30 +104,39 @@ def whole_column(rows: SearchedRows, column: Column) -> Finding:
 
 
 def groups_by_name(rows: SearchedRows) -> list[Finding]:
-    """A name such as `patient_id` is evidence where the values cannot tell. Finest first."""
-    named = [
-        each for each in rows.columns if each.kind == IDENTIFIER and names_an_individual(each.name)
-    ]
-    findings = [whole_column(rows, column) for column in named]
+    """A finding for each identifier with a name such as `patient_id`, with the finest first."""
+    identifiers = [each for each in rows.columns if each.kind == IDENTIFIER]
+    findings = [whole_column(rows, each) for each in identifiers if names_an_individual(each.name)]
     return sorted(findings, key=lambda finding: -finding.groups.max())
 
 
 def find_keys(rows: SearchedRows, groups: Integers, columns: list[Column]) -> Keys:
-    """Those of the `columns` that tie the groups so far together."""
+    """The keys among `columns` that would merge some of the `groups` found so far."""
     shuffled = rows.stream.permutation(rows.count)
     keys = [key for key in _keys(rows, columns) if _could_mark_groups(key)]
     compared = (_compare(rows, groups, shuffled, key, FALSE_ALARM / len(keys)) for key in keys)
     likenesses = sorted(filter(None, compared), key=lambda each: -each.rows_explained)
-    marking = [each for each in likenesses if each.marks_groups][:_BEST]
+    marking = [each for each in likenesses if each.marks_groups][:_MOST_FINDINGS]
     doubtful = sorted((each for each in likenesses if each.is_doubtful), key=lambda e: -e.labels)
-    return Keys(
-        [each.key.finding(each.is_certain) for each in marking],
-        [each.key.column.name for each in doubtful],
-    )
+    findings = [each.key.finding(each.is_certain) for each in marking]
+    return Keys(findings, [each.key.column.name for each in doubtful])
+
+
+def is_category(column: Column) -> bool:
+    """Whether an identifier repeats enough to be a feature, unless it turns out to name groups."""
+    if column.kind != IDENTIFIER or names_an_individual(column.name):
+        return False
+    most = (len(column.values) - column.blanks) / _ROWS_PER_CATEGORY
+    return len(column.values.categories) <= min(most, LIMITS["categories"])
+
+
+def stays_within(codes: Any, groups: Integers) -> bool:
+    """Whether each value occurs in only one of the groups."""
+    return bool((groups == groups[comparing.leaders(comparing.groups_of(codes))]).all())
 
 
 def is_code(column: Column) -> bool:
-    """Whether the order of its values means nothing."""
+    """Whether the order of the column's values means nothing."""
     return isinstance(column.values, pd.Categorical) or _is_named_as_key(column)
 
 
@@ -144,7 +145,7 @@ def _is_named_as_key(column: Column) -> bool:
 
 
 def is_name(column: Column) -> bool:
-    """Whether its values only count or label things, so that new subjects will have others."""
+    """Whether the column is a code or evenly spaced numbers, so that new groups have new values."""
     if is_code(column):
         return True
     steps = np.diff(np.unique(column.values))
@@ -152,8 +153,8 @@ def is_name(column: Column) -> bool:
 
 
 def groups_by_cause(cause: Cause, column: Column) -> Integers:
-    values = column.values
-    return groups_of(_cut_codes(values, cause.cut) if any(cause.cut) else codes_of(values))
+    values, cut = column.values, cause.cut
+    return comparing.groups_of(_cut_codes(values, cut) if any(cut) else comparing.codes_of(values))
 
 
 def _keys(rows: SearchedRows, columns: list[Column]) -> Iterator[_Key]:
@@ -162,7 +163,7 @@ def _keys(rows: SearchedRows, columns: list[Column]) -> Iterator[_Key]:
             continue
         yield _Key(column, (0, 0), rows.codes(column))
         if isinstance(column.values, pd.Categorical) and len(column.values.categories) > 20:
-            seen = {len(column.values.categories)}
+            seen = {len(column.values.categories)}  # cuts that leave as many values count as one
             for cut in _CUTS:
                 codes = _cut_codes(column.values, cut)
                 if codes.max() + 1 not in seen:
@@ -185,7 +186,7 @@ def _could_mark_groups(key: _Key) -> bool:
     if values < _FEWEST_VALUES or filled - values < max(_FEWEST_PAIRS, rows / 50):
         return False
     if key.column.kind == NUMBER and (key.column.values > np.floor(key.column.values)).any():
-        # Fractions tie by chance, and at zero.
+        # Some fractions are equal by chance or are zero, so most rows must share a value.
         return bool(counts[counts > 1].sum() > rows / 2 and counts.max() < filled / 5)
     return bool(counts.max() <= filled / 2)
 
@@ -193,10 +194,10 @@ def _could_mark_groups(key: _Key) -> bool:
 def _compare(
     rows: SearchedRows, groups: Integers, shuffled: Integers, key: _Key, level: float
 ) -> _Likeness | None:
-    """None where too few rows share a value."""
+    """Compares the key's twins with its strangers. Returns None if too few rows share a value."""
     shuffled = shuffled[key.codes[shuffled] >= 0]
     count = groups.max() + 1
-    if count < rows.count:  # what is within a group is known already
+    if count < rows.count:  # twins within one group say nothing new, so keep one row of them
         shuffled = shuffled[firsts(key.codes[shuffled].astype(np.int64) * count + groups[shuffled])]
     order = shuffled[np.argsort(key.codes[shuffled], kind="stable")]
     codes = key.codes[order]
@@ -208,27 +209,25 @@ def _compare(
     usual = np.repeat(sizes <= _OUTSIZED * np.median(sizes[sizes > 1]), sizes)
     twinned = np.flatnonzero((codes[1:] == codes[:-1]) & usual[1:])
     places = rows.stream.permutation(twinned)[:_LABEL_PAIRS]
-    meeting = np.sort(groups[order[[places, places + 1]]], axis=0)
-    places = places[firsts(meeting[0] * count + meeting[1])]  # two groups count once
+    lower, higher = np.sort(groups[order[[places, places + 1]]], axis=0)
+    places = places[firsts(lower * count + higher)]  # each pair of groups counts once
     pairs = len(places)
 
-    # Few pairs are repeated with new strangers, to learn how far apart strangers are.
+    # If pairs are few, they are repeated with new strangers, to learn how far apart strangers are.
     places = np.resize(places, max(pairs, _FEATURE_PAIRS))
     own = np.searchsorted(starts, places, side="right") - 1
     if is_code(key.column):
         other = (own + rows.stream.integers(1, len(sizes), len(own))) % len(sizes)
-    else:
+    else:  # the next lower or higher value, or at either end the only neighbouring one
         other = np.abs(own + 2 * rows.stream.integers(2, size=len(own)) - 1)
         other[other == len(sizes)] -= 2
     these, twins = order[places], order[places + 1]
     strangers = order[starts[other] + rows.stream.integers(sizes[other])]
 
     labels = _label_likeness(rows, these[:pairs], twins[:pairs], strangers[:pairs], level)
-    some = slice(_FEATURE_PAIRS)
-    features = _feature_likeness(
-        rows, key, these[some], twins[: min(pairs, _FEATURE_PAIRS)], strangers[some], level
-    )
-    beyond_class = bool(labels) and not key.is_feature and _beyond_class(rows, key, these, twins)
+    some, unrepeated = slice(_FEATURE_PAIRS), slice(min(pairs, _FEATURE_PAIRS))
+    features = _feature_likeness(rows, key, these[some], twins[unrepeated], strangers[some], level)
+    beyond_class = labels != 0 and not key.is_feature and _beyond_class(rows, key, these, twins)
     return _Likeness(key, labels, features, sizes, beyond_class)
 
 
@@ -236,7 +235,7 @@ def _beyond_class(rows: SearchedRows, key: _Key, these: Any, twins: Any) -> bool
     classmates = rows.classmates(these)
     apart = key.codes[these] != key.codes[classmates]
     far = rows.gaps(these[apart], classmates[apart]).sum(1).mean() if apart.any() else 0
-    return bool(rows.gaps(these, twins).sum(1).mean() < NEARER * far)
+    return bool(rows.gaps(these, twins).sum(1).mean() < comparing.NEARER * far)
 
 
 def _label_likeness(
@@ -246,7 +245,8 @@ def _label_likeness(
     rows.labels_searched = True
     labels = rows.labels[these]
     twin_differs, stranger_differs = labels != rows.labels[twins], labels != rows.labels[strangers]
-    wins, losses = (stranger_differs > twin_differs).sum(), (twin_differs > stranger_differs).sum()
+    wins = (stranger_differs & ~twin_differs).sum()
+    losses = (twin_differs & ~stranger_differs).sum()
     if chance_of(wins, wins + losses, 0.5) > level:
         return 0.0
     by_chance = 1 - np.square(np.bincount(labels) / len(labels)).sum()
@@ -263,6 +263,7 @@ def _feature_likeness(
     varying = others & ((near > 0).mean(0) > (far > 0).mean(0) / 2)
     if varying.sum() < 2:
         return 0.0
-    limit = np.sort(far[:, varying].sum(1))[int(CLOSE * len(far))]
+    limit = np.sort(far[:, varying].sum(1))[int(comparing.CLOSE * len(far))]
     close = (near[:, varying].sum(1) < limit).sum()
-    return float(close / len(twins)) if chance_of(close, len(twins), 2 * CLOSE) < level else 0.0
+    is_clear = chance_of(close, len(twins), 2 * comparing.CLOSE) < level
+    return float(close / len(twins)) if is_clear else 0.0

@@ -7,9 +7,9 @@ valley: many pairs that differ in a few cells, and then hardly any.
 import numpy as np
 import pandas as pd
 
-from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, leaders, linked
+from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, leaders
 
-_FEWEST_COLUMNS, _FEWEST_PROBES, _PROBED, _WINDOWS = 6, 8, 100, 60
+_FEWEST_COLUMNS, _FEWEST_PROBES, _PROBED, _TRIES = 6, 8, 100, 60
 
 
 def find_near_copies(rows: SearchedRows, kept: Integers) -> Finding | None:
@@ -21,25 +21,24 @@ def find_near_copies(rows: SearchedRows, kept: Integers) -> Finding | None:
     radius = _radius(rows, codes, rows.labels[kept])
     if not radius:
         return None
-    # Rows meet if they agree in a random window of columns, of any width.
+    # Comparing all pairs is too slow, so only rows that agree in a random set of columns meet.
     these, those = [], []
-    for size in rows.stream.integers(1, width - radius + 1, _WINDOWS):
-        window = codes[rows.stream.permutation(width)[:size]].astype(np.uint64)
+    for size in rows.stream.integers(1, width - radius + 1, _TRIES):
+        chosen = codes[rows.stream.permutation(width)[:size]].astype(np.uint64)
         order = rows.stream.permutation(len(kept))
-        met = order[leaders(pd.factorize((rows.salts(size) @ window)[order])[0])]
+        met = order[leaders(pd.factorize((rows.salts(size) @ chosen)[order])[0])]
         differing = (codes[:, order] != codes[:, met]).sum(0)
         near = (differing > 0) & (differing <= radius)
         these.append(kept[order[near]])
         those.append(kept[met[near]])
-    groups = linked(rows.count, np.concatenate(these), np.concatenate(those))
-    return Finding(Cause("near-copies"), groups)
+    return Finding(Cause("near-copies"), rows.link(np.concatenate(these), np.concatenate(those)))
 
 
 def _radius(rows: SearchedRows, codes: np.ndarray, labels: np.ndarray) -> int:
     """In how many cells near-copies may differ, or 0 if there are none."""
     width, count = codes.shape
-    probed = rows.some(np.arange(count), _PROBED)
-    # For each probed row and each number of differing cells: rows of its label, and of another.
+    probed = rows.sample(np.arange(count), _PROBED)
+    # Counts rows by [probed row, number of differing cells, whether the label differs].
     found = np.empty((len(probed), width + 1, 2))
     for tally, row in zip(found, probed, strict=True):
         differing = (codes != codes[:, [row]]).sum(0, dtype=np.uint8)
@@ -47,16 +46,13 @@ def _radius(rows: SearchedRows, codes: np.ndarray, labels: np.ndarray) -> int:
         tally[:] = np.bincount(cells, minlength=tally.size).reshape(-1, 2)
     found[:, 0] = 0  # equal rows are for the check of copies to judge
     by_chance = 1 - np.square(np.bincount(labels) / count).sum()
-    best, radius = 0.5, 0
+    lowest, radius = 0.5, 0  # the valley may hold at most half as many rows as lie inside it
     for limit in range(1, width // 4 + 2):
         inside, valley = found[:, : limit + 1], found[:, limit + 1 : limit + 2 + width // 12]
         mates = inside.sum((1, 2))
         small = (mates > 0) & (mates < count / 25)
-        if (
-            small.sum() < max(_FEWEST_PROBES, 0.8 * np.count_nonzero(mates))
-            or inside[..., 1].sum() > by_chance * mates.sum() / 4
-        ):
-            continue
-        if (depth := valley.sum() / mates.sum()) <= best:
-            best, radius = depth, limit
+        are_small = small.sum() >= max(_FEWEST_PROBES, 0.8 * np.count_nonzero(mates))
+        share_labels = inside[..., 1].sum() <= by_chance * mates.sum() / 4
+        if are_small and share_labels and (height := valley.sum() / mates.sum()) <= lowest:
+            lowest, radius = height, limit
     return radius

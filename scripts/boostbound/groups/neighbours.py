@@ -1,7 +1,7 @@
 """Rows that are nearly equal, in a table where neither a column nor the order says so.
 
 Among independent rows, j ln(d[j + 1] / d[j]) over a row's sorted distances d is about exponential.
-The edge of a clump is an outlier.
+A group shows as an outlier among these spacings: its edge, where the distance jumps.
 """
 
 from typing import Any
@@ -10,11 +10,12 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from boostbound.bounds.conditions import FALSE_ALARM
-from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of, linked
+from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of
 
 _FEWEST_ROWS, _FEWEST_COLUMNS = 60, 4
 _PROBED, _LARGEST_GROUP = 250, 100
-_BY_CHANCE, _MOST = 0.02, 0.6  # shares of rows with an edge around them
+_BY_CHANCE = 0.02  # the share of independent rows that seem to have an edge around them
+_MOST = 0.6  # unless this share of the rows have an edge, the labels must confirm it
 _SEARCHED_AXES, _LINKS = 8, 6
 
 
@@ -22,11 +23,10 @@ def find_neighbours(rows: SearchedRows, kept: Integers) -> Finding | None:
     points = _points(rows, kept)
     if len(kept) < _FEWEST_ROWS or points.shape[1] < _FEWEST_COLUMNS:
         return None
-    probed = rows.some(np.arange(len(kept)), _PROBED)
+    probed = rows.sample(np.arange(len(kept)), _PROBED)
     # Columns in which even the nearest rows differ would only blur an edge.
-    gaps = np.abs(
-        points[nearest_rows(points, probed[:100], 1)[1][:, 0]] - points[probed[:100]]
-    ).mean(0)
+    closest = nearest_rows(points, probed[:100], 1)[1][:, 0]
+    gaps = np.abs(points[closest] - points[probed[:100]]).mean(0)
     telling = gaps < 1.7 * np.quantile(gaps, 0.25)
     if telling.sum() >= _FEWEST_COLUMNS:
         points = points[:, telling]
@@ -38,35 +38,33 @@ def find_neighbours(rows: SearchedRows, kept: Integers) -> Finding | None:
     # Each row has about one chance in a hundred to pass at some size.
     excess = np.where(jumps > 0.2, spacings - np.log(100 * sizes * (sizes + 1)), 0)
     enclosed = np.flatnonzero(excess.max(1) > 0)
-    share = len(enclosed) / len(probed)
     if chance_of(len(enclosed), len(probed), _BY_CHANCE) > FALSE_ALARM:
         return None
 
     edges = excess[enclosed].argmax(1)
     labels = rows.labels[kept]
-    inside, outside = (
-        (labels[nearest[enclosed, edges + step]] != labels[probed[enclosed]]).sum()
-        for step in (0, 1)
-    )
-    if share < _MOST and chance_of(outside, inside + outside, 0.5) > 0.01:
+    own = labels[probed[enclosed]]
+    inside = (labels[nearest[enclosed, edges]] != own).sum()  # other labels just inside the edge
+    outside = (labels[nearest[enclosed, edges + 1]] != own).sum()
+    if len(enclosed) / len(probed) < _MOST and chance_of(outside, inside + outside, 0.5) > 0.01:
         return None
     radius = np.median(0.6 * distances[enclosed, edges] + 0.4 * distances[enclosed, edges + 1])
     these, those = _pairs_within(points, radius)
-    return Finding(Cause("neighbours"), linked(rows.count, kept[these], kept[those]))
+    return Finding(Cause("neighbours"), rows.link(kept[these], kept[those]))
 
 
 def fine_columns(rows: SearchedRows, kept: Integers) -> list[int]:
-    """Places among the compared columns of the numbers that seldom tie and are seldom blank."""
-
-    def is_fine(place: int) -> bool:
+    """The places in `rows.compared` of the number columns that seldom tie and are seldom blank."""
+    fine = []
+    for place in np.flatnonzero(rows.is_number).tolist():
         shares = np.bincount(rows.codes(rows.compared[place])[kept] + 1) / len(kept)
-        return bool(np.square(shares[1:]).sum() < 0.05 and shares[0] < 0.2)
-
-    return list(filter(is_fine, np.flatnonzero(rows.is_number).tolist()))
+        if np.square(shares[1:]).sum() < 0.05 and shares[0] < 0.2:
+            fine.append(place)
+    return fine
 
 
 def _points(rows: SearchedRows, kept: Integers) -> Any:
-    """The ranks of the fine columns. Ties are spread out, lest a lattice look enclosed."""
+    """The ranks of the fine columns. Ties are spread out, or a grid would seem to have edges."""
     axes = []
     for place in fine_columns(rows, kept):
         codes = rows.codes(rows.compared[place])[kept] + 1

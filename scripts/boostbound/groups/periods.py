@@ -9,12 +9,12 @@ import pandas as pd
 from boostbound.groups.comparing import Integers
 from boostbound.tables.columns import Column
 
-FEWEST_HELD_OUT = 20  # the next period is worse than all of so many with a chance below 5%
+FEWEST_HELD_OUT = 20  # the next period is worse than all of these with a chance below 5%
 _LATEST_HELD_OUT = 5
 _AMPLE_ROWS, _FEWEST_ROWS, _MOST_PERIODS = 100, 10, 400
 _CALENDAR = "hour", "day", "week", "month", "quarter", "year"
 
-Length = str | float  # one of the calendar's, or so many steps of a number
+Length = str | float  # a word of `_CALENDAR`, or by how much a number advances in one period
 
 
 class Periods(NamedTuple):
@@ -32,12 +32,12 @@ class Periods(NamedTuple):
 
     @property
     def full(self) -> Integers:
-        """Those that are not much shorter than most. A stub's error would be mere noise."""
+        """The periods with at least a third of the usual rows. The others' error is mere noise."""
         return np.flatnonzero(3 * self.sizes >= self.usual_rows)
 
     @property
     def are_enough(self) -> bool:
-        """To learn from some, and promise from the worst of the others."""
+        """Whether there are enough periods to learn from some and hold out the others."""
         return len(self.full) >= 2 * FEWEST_HELD_OUT and self.usual_rows >= _FEWEST_ROWS
 
     def held_out(self, seed: int, repeat: int = 0) -> Any:
@@ -59,19 +59,15 @@ class Periods(NamedTuple):
 
 
 def periods_of(clock: Column) -> Periods:
-    """Short periods, as far as they have ample rows: what holds in each week holds in a month."""
+    """The shortest periods that have ample rows, as what holds in each week holds in a month."""
     places, times = pd.factorize(clock.values, sort=True)
     cuts = [_cut(times, places, length) for length in _lengths(clock, times)]
-    # Of dates that lie a week apart, each is a week and not an hour.
+    # Where two lengths cut alike, the longer counts: dates a week apart are weeks, not hours.
     ways = [one for one, longer in pairwise(cuts) if len(one.starts) > len(longer.starts)]
     ways.append(cuts[-1])
     if enough := [each for each in ways if each.are_enough]:
-        ample = (
-            each
-            for each in enough
-            if each.usual_rows >= _AMPLE_ROWS and len(each.starts) <= _MOST_PERIODS
-        )
-        return next(ample, enough[-1])
+        few = [each for each in enough if len(each.starts) <= _MOST_PERIODS]
+        return next((each for each in few if each.usual_rows >= _AMPLE_ROWS), enough[-1])
     several = [each for each in ways if len(each.starts) > 1] or ways
     return next((each for each in several if each.usual_rows >= _FEWEST_ROWS), several[-1])
 
@@ -85,14 +81,12 @@ def _lengths(clock: Column, times: Any) -> list[Length]:
     if clock.how["form"] not in ("number", "order"):
         return list(_CALENDAR)
     longest = np.ceil(np.log10(np.ptp(times) or 1))
-    lengths = [
-        step * 10.0**power for power in np.arange(longest - 4, longest) for step in (1, 2, 5)
-    ]
-    return [float(each) for each in lengths]
+    powers = np.arange(longest - 4, longest)
+    return [float(step * 10.0**power) for power in powers for step in (1, 2, 5)]
 
 
 def _cut(times: Any, places: Integers, length: Length) -> Periods:
-    """`times` are distinct, and `places` has each row's among them, or -1."""
+    """`times` are the distinct times, and `places` has each row's place among them, or -1."""
     starts, periods = np.unique(_starts(times, length), return_inverse=True)
     return Periods(length, np.append(periods, -1)[places], starts)
 
@@ -108,7 +102,6 @@ def _starts(times: Any, length: Length) -> Any:
         months = moments.astype("M8[M]")
         starts = months - months.astype(int) % 3
     else:
-        starts = moments.astype(
-            {"hour": "M8[h]", "day": "M8[D]", "month": "M8[M]"}.get(length, "M8[Y]")
-        )
+        resolutions = {"hour": "M8[h]", "day": "M8[D]", "month": "M8[M]"}
+        starts = moments.astype(resolutions.get(length, "M8[Y]"))
     return starts.astype("M8[s]").astype(float)

@@ -11,25 +11,17 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from boostbound.bounds.conditions import FALSE_ALARM
-from boostbound.groups.comparing import (
-    CLOSE,
-    NEARER,
-    Cause,
-    Finding,
-    Integers,
-    SearchedRows,
-    chance_of,
-    linked,
-)
+from boostbound.groups import comparing
+from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of
 from boostbound.groups.sorting import LABEL, sort_keys
 from boostbound.tables.columns import Column
 
 _FEWEST_ROWS, _FEWEST_FOR_LONG_RUNS, _PAIRS = 40, 200, 2000
-_FEWEST_SPELLS = 25  # of one label; fewer may be sorted files that were joined
+_FEWEST_SPELLS = 25  # a spell is a stretch of one label. Fewer may be sorted files that were joined
 _USUALLY = 0.3  # the share of neighbours that must be close
-_REACHES = 6  # in the longest block
+_REACHES = 6  # the longest block is this many times `_reach`
 _MOST_BLOCKS = 1000  # more would hardly tighten a promise
-_SPANS = 8  # pairs of rows by which a jump is measured
+_SPANS = 8  # a jump is measured by at most this many pairs of rows
 
 Distances = Callable[[Any, Any], Any]  # between the rows at these places and at those
 
@@ -39,11 +31,11 @@ class _Order:
 
     def __init__(self, rows: SearchedRows, kept: Integers) -> None:
         self.rows, self.kept, self.labels = rows, kept, rows.labels[kept]
-        self.columns = np.ones(len(rows.compared), bool)  # those that count in a distance
+        self.columns = np.ones(len(rows.compared), bool)  # flags those that count in a distance
         # Strangers come from the same part of the file, so that a slow change is no evidence.
         lags = rows.stream.integers(len(kept) // 20, len(kept) // 8, _PAIRS)
         starts = rows.stream.integers(len(kept) - lags)
-        places = rows.some(np.arange(len(kept) - 1), _PAIRS)
+        places = rows.sample(np.arange(len(kept) - 1), _PAIRS)
         self.strangers, self.neighbours = (starts, starts + lags), (places, places + 1)
         self.changes = np.count_nonzero(np.diff(self.labels))
         by_chance = np.mean([(self.labels[lag:] != self.labels[:-lag]).mean() for lag in lags[:10]])
@@ -59,11 +51,11 @@ class _Order:
         return self.labels[these] != self.labels[those]
 
     def share_alike(self) -> float:
-        """Of neighbours, if many are close, or if some are and share labels unusually often."""
+        """The share of neighbours that are close, or 0 if chance may explain it."""
         strangers = self.distances(*self.strangers)
-        limit = np.quantile(strangers, CLOSE)
+        limit = np.quantile(strangers, comparing.CLOSE)
         close = self.distances(*self.neighbours) < limit
-        if chance_of(close.sum(), len(close), 1.5 * CLOSE) > FALSE_ALARM:
+        if chance_of(close.sum(), len(close), 1.5 * comparing.CLOSE) > FALSE_ALARM:
             return 0
         near = self.labels_differ(*self.neighbours)[close].mean()
         far = self.labels_differ(*self.strangers)[strangers <= limit].mean()
@@ -71,12 +63,12 @@ class _Order:
         return close.mean() if is_telling else 0
 
     def has_few_long_runs(self) -> bool:
-        """Then the strangers are of one run too, so neighbours are set against classmates."""
+        """Strangers would lie within one long run too, so this compares with classmates instead."""
         if len(self.kept) < _FEWEST_FOR_LONG_RUNS or self.changes >= _FEWEST_SPELLS:
             return False
         these = self.kept[self.neighbours[0]]
         far = self.rows.gaps(these, self.rows.classmates(these)).sum(1).mean()
-        return bool(self.distances(*self.neighbours).mean() < NEARER * far)
+        return bool(self.distances(*self.neighbours).mean() < comparing.NEARER * far)
 
 
 def find_runs(
@@ -103,13 +95,13 @@ def find_runs(
         order.columns &= gain >= best - 0.8 * abs(best)
         first = _cut(rows, np.bincount(groups)[groups[kept]], order.distances)
     elif order.has_spells and not label_is_key:
-        # Evenly, as to cut where the label changes would let the labels choose the split.
+        # The cuts are even, as cutting where the label changes would let labels choose the split.
         first = np.arange(0, len(kept), _REACHES * _reach(rows, len(kept), order.labels_differ))
     else:
         return None
     blocks = np.repeat(first, np.diff(first, append=len(kept)))
     cause = Cause("runs", along=along.name if along else None)
-    return Finding(cause, linked(rows.count, kept, kept[blocks]))
+    return Finding(cause, rows.link(kept, kept[blocks]))
 
 
 def _drawn(rows: SearchedRows, count: int, distances: Distances, lag: int | None) -> Any:
@@ -120,7 +112,8 @@ def _drawn(rows: SearchedRows, count: int, distances: Distances, lag: int | None
 
 def _reach(rows: SearchedRows, count: int, distances: Distances) -> int:
     """How many rows apart two rows have lost half of the likeness that neighbours have."""
-    halfway, lag = np.mean([_drawn(rows, count, distances, each) for each in (1, None)]), 2
+    halfway = np.mean([_drawn(rows, count, distances, lag) for lag in (1, None)])
+    lag = 2
     while lag < count / 2 and _drawn(rows, count, distances, lag).mean() < halfway:
         lag += lag // 4 + 1
     return lag
@@ -129,7 +122,7 @@ def _reach(rows: SearchedRows, count: int, distances: Distances) -> int:
 def _cut(rows: SearchedRows, sizes: Integers, distances: Distances) -> Integers:
     """Where each block starts: at the next clear jump, or else at the best before it grows long.
 
-    Each place in the order stands for so many rows as `sizes` says.
+    Each place in the order stands for a group, and `sizes` has the number of its rows.
     """
     count, reach = len(sizes), _reach(rows, len(sizes), distances)
     jumps, is_clear = _jumps(rows, count, distances, spans=int(np.clip(reach // 2, 1, _SPANS)))

@@ -12,36 +12,17 @@ from boostbound.errors import UserError, option
 from boostbound.groups import copies, keys
 from boostbound.groups.blends import has_blends
 from boostbound.groups.clocks import ever_new, find_clocks, sources_of
-from boostbound.groups.comparing import (
-    Cause,
-    Finding,
-    Integers,
-    SearchedRows,
-    codes_of,
-    firsts,
-    groups_of,
-    joined,
-    leaders,
-)
-from boostbound.groups.drift import Sampling, find_drift, trending_order
+from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows
+from boostbound.groups.drift import find_drift, trending_order
 from boostbound.groups.near_copies import find_near_copies
 from boostbound.groups.neighbours import find_neighbours
 from boostbound.groups.periods import Periods, periods_of
 from boostbound.groups.runs import find_runs
-from boostbound.tables.columns import (
-    DATE,
-    IDENTIFIER,
-    LEFT_OUT,
-    NUMBER,
-    Column,
-    names_an_individual,
-)
-from boostbound.tables.limits import LIMITS
+from boostbound.tables.columns import DATE, IDENTIFIER, LEFT_OUT, NUMBER, Column
 from boostbound.tables.table import Table
 
 _FEWEST_GROUPS = 6
-_ROWS_PER_CATEGORY = 5  # on average, for an identifier to be worth learning from
-_MOST_ROUNDS = 4  # of one check, as groups can lie within larger ones
+_MOST_ROUNDS = 4  # a check is repeated, because groups can lie within larger ones
 
 _BLENDED = (
     "Many rows lie exactly between two others, so they were made up from those, as by SMOTE. Give "
@@ -53,8 +34,6 @@ _TIES = {
     "neighbours": "are very similar",
     "runs": "follow each other and are alike",
 }
-
-Check = Callable[[SearchedRows, Integers], Finding | None]
 
 
 @dataclass(frozen=True)
@@ -79,18 +58,17 @@ class Groups:
 
     @cached_property
     def largest(self) -> int:
-        """The most rows that count in one group."""
+        """The number of rows in the largest group, without copies."""
         return int(np.bincount(self.ids[~self.copied]).max())
 
     @property
     def time(self) -> Column | None:
-        """What the split goes by."""
+        """The clock by which the rows are split, or None if they are split at random."""
         return None if self.held_out == "groups" else self.clocks[0]
 
     @cached_property
     def periods(self) -> list[Periods]:
-        """Of each clock."""
-        return list(map(periods_of, self.clocks))
+        return [periods_of(clock) for clock in self.clocks]
 
 
 class _Search:
@@ -98,81 +76,69 @@ class _Search:
 
     def __init__(self, rows: SearchedRows, clocks: Sequence[Column] = ()) -> None:
         self.rows, self.clocks = rows, clocks
-        self.ids = self.kept = np.arange(rows.count)
-        self.before_runs: Integers | None = None  # the groups as they were then
+        self.ids = self.kept = np.arange(rows.count)  # each row's group, and one row of each group
+        self.before_runs: Integers | None = None  # the ids before any runs were joined
         self.causes: list[Cause] = []
-        self.tangle: Cause | None = None  # a cause that would leave too few groups
-        self.blended = False
-        self.keys: keys.Keys | None = None  # those that tie the present groups together
+        self.too_broad: Cause | None = None  # the first cause that would leave too few groups
+        self.has_blends = False
+        self._keys: keys.Keys | None = None  # cached until the groups change
 
-    def add(self, finding: Finding, *, whatever_is_left: bool = False) -> bool:
-        """Joins the groups that the finding ties together, unless too few would be left."""
-        ids, cause = joined(self.ids, finding.groups), finding.cause
+    def add(self, finding: Finding, *, force: bool = False) -> bool:
+        """Joins the finding's groups unless too few would be left. Returns whether any merged."""
+        ids, cause = self.rows.join(self.ids, finding.groups), finding.cause
         sizes = np.bincount(ids)
         if len(sizes) == len(self.kept):
             return False
-        giant = sizes.max() > max(len(ids) / 2, 1.5 * np.bincount(self.ids).max())
-        if not whatever_is_left and (giant or len(sizes) < _FEWEST_GROUPS):
+        makes_giant = sizes.max() > max(len(ids) / 2, 1.5 * np.bincount(self.ids).max())
+        if not force and (makes_giant or len(sizes) < _FEWEST_GROUPS):
             # A code such as "patient 7, visit 2" links all rows if both of its parts count. One
             # part has already made groups, so the other is no reason to refuse a promise.
             is_other_part = cause.column and cause.column in [each.column for each in self.causes]
             if finding.certain and not is_other_part:
-                self.tangle = self.tangle or cause
+                self.too_broad = self.too_broad or cause
             return False
         if cause.kind == "runs" and self.before_runs is None:
             self.before_runs = self.ids
-        self.ids, self.keys = ids, None
-        self.kept = self.picks()
-        if finding.cause not in self.causes:
-            self.causes.append(finding.cause)
+        self.ids, self.kept, self._keys = ids, self.rows.one_of_each(ids), None
+        if cause not in self.causes:
+            self.causes.append(cause)
         return True
 
-    def picks(self) -> Integers:
-        shuffled = self.rows.stream.permutation(self.rows.count)
-        return np.sort(shuffled[firsts(self.ids[shuffled])])
-
-    def within(self, column: Column) -> bool:
-        """Whether it is an identifier whose values stay within a group, and so never come back."""
-        if column.kind != IDENTIFIER:
-            return False
-        return bool((self.ids == self.ids[leaders(groups_of(self.rows.codes(column)))]).all())
-
-    def everything(self) -> None:
-        """From the most exact evidence to the roughest, which could tie strangers together."""
+    def run_all_checks(self) -> None:
+        """Exact evidence goes first, because rough evidence could tie unrelated rows together."""
         for finding in keys.groups_by_name(self.rows):
-            self.add(finding, whatever_is_left=not self.causes)
+            self.add(finding, force=not self.causes)
         self.add_keys(lambda certain, column: certain and keys.is_name(column))
         self.run(copies.find_multiples)
         self.run(copies.find_copies)
         self.run(copies.find_partial_copies)
         self.add_keys(lambda certain, column: certain or keys.is_code(column))
         for along in (None, *(each for each in self.clocks if "parts" not in each.how)):
-            self.add_runs(along)
-        self.blended = has_blends(self.rows, self.kept)
+            self.run(partial(find_runs, groups=self.ids, along=along))
+        self.has_blends = has_blends(self.rows, self.kept)
         self.run(find_near_copies)
         self.run(find_neighbours, _MOST_ROUNDS)
-        self.add_keys(lambda *_: True)  # by a trait such as age
+        self.add_keys(lambda certain, column: True)  # now even a trait such as age may be a key
 
     def add_keys(self, wanted: Callable[[bool, Column], bool]) -> None:
+        """Each round adds the best key that is wanted and merges any groups."""
         for _ in range(_MOST_ROUNDS):
-            if not any(
-                self.add(key)
-                for key in self.present_keys().findings
-                if wanted(key.certain, _named(self.rows.columns, key.cause.column))
-            ):
+            for key in self.current_keys().findings:
+                column = _named(self.rows.columns, key.cause.column)
+                if wanted(key.certain, column) and self.add(key):
+                    break
+            else:
                 return
 
-    def add_runs(self, along: Column | None) -> None:
-        self.run(partial(find_runs, groups=self.ids, along=along))
+    def current_keys(self) -> keys.Keys:
+        if self._keys is None:
+            # A time is no key: the search for drift judges whether the rows of one day are alike.
+            times = {name for clock in self.clocks for name in sources_of(clock)}
+            columns = [each for each in self.rows.columns if each.name not in times]
+            self._keys = keys.find_keys(self.rows, self.ids, columns)
+        return self._keys
 
-    def present_keys(self) -> keys.Keys:
-        if self.keys is None:  # the rows of one day are for the search for drift to judge
-            timely = {name for clock in self.clocks for name in sources_of(clock)}
-            columns = [each for each in self.rows.columns if each.name not in timely]
-            self.keys = keys.find_keys(self.rows, self.ids, columns)
-        return self.keys
-
-    def run(self, check: Check, rounds: int = 1) -> None:
+    def run(self, check: Callable[..., Finding | None], rounds: int = 1) -> None:
         for _ in range(rounds):
             finding = check(self.rows, self.kept)
             if finding is None or not self.add(finding):
@@ -183,8 +149,8 @@ def find_groups(
     table: Table, group: str | None, time: str | None, independent: bool, seed: int
 ) -> Groups:
     """`group` and `time` force a cause, and `independent` skips the search for others."""
-    group = group and table.column(group, option("group")).name
-    columns = [each.as_text() if _is_category(each) else each for each in table.columns]
+    group = table.column(group, option("group")).name if group else None
+    columns = [each.as_text() if keys.is_category(each) else each for each in table.columns]
     rows = SearchedRows(columns, table.labels.codes.astype(np.intp), seed)
     forced_clock = [_clock(table.column(time, option("time")))] if time else []
     clocks = forced_clock or ([] if independent else find_clocks(columns))
@@ -196,15 +162,16 @@ def find_groups(
                 f"The column {group!r}, given as {option('group')}, has only one value."
             )
         search.ids, search.causes = forced.groups, [forced.cause]
-        search.kept = search.picks()
+        search.kept = rows.one_of_each(search.ids)
     if not independent:
-        search.everything()
+        search.run_all_checks()
 
     names = {cause.column for cause in search.causes if cause.kind == "column"}
-    columns = [
-        _as_group_name(each, group) if each.name in names else read if search.within(read) else each
-        for read, each in zip(table.columns, columns, strict=True)
-    ]
+    for place, as_read in enumerate(table.columns):
+        if as_read.name in names:
+            columns[place] = _as_group_name(columns[place], group)
+        elif as_read.kind == IDENTIFIER and keys.stays_within(rows.codes(as_read), search.ids):
+            columns[place] = as_read  # no category after all, as no new group will have its values
     given_test = table.given_test if table.given_test.any() else None
     held_out = "latest" if forced_clock else "groups"
     none_copied = np.zeros(rows.count, bool)
@@ -213,23 +180,22 @@ def find_groups(
         return groups
 
     features = {each.name for each in columns if each.is_feature}
-    doubtful = [name for name in search.present_keys().doubtful if name in features]
+    doubtful = [name for name in search.current_keys().doubtful if name in features]
     groups = replace(groups, copied=copies.copied_rows(rows, search.ids), doubtful=doubtful)
     if given_test is None:  # a second file is the user's own choice of split
         groups = _with_drift(groups, search, seed)
-        if search.blended:
+        if search.has_blends:
             groups = replace(groups, refusal=_BLENDED)
-    if search.tangle and not group:
-        groups = replace(groups, refusal=_too_few_groups([*groups.causes, search.tangle]))
+    if search.too_broad and not group:
+        groups = replace(groups, refusal=_too_few_groups([*groups.causes, search.too_broad]))
     return replace(groups, labels_searched=rows.labels_searched)
 
 
 def _with_drift(groups: Groups, search: _Search, seed: int) -> Groups:
     """Where the error differs between periods, whole periods are held out, or nothing promised."""
-    rows = search.rows
-    clocks = list(groups.clocks) or trending_order(rows, search.kept)
+    clocks = list(groups.clocks) or trending_order(search.rows, search.kept)
     before_runs = groups.ids if search.before_runs is None else search.before_runs
-    drift = find_drift(rows, Sampling(groups.ids, before_runs, seed), clocks)
+    drift = find_drift(search.rows, clocks, groups.ids, before_runs, seed)
     if drift is None:
         return replace(groups, clocks=clocks)
     clocks = [drift.clock, *(each for each in clocks if each is not drift.clock)]
@@ -237,7 +203,7 @@ def _with_drift(groups: Groups, search: _Search, seed: int) -> Groups:
     groups = replace(groups, clocks=clocks, causes=causes, refusal=drift.refusal)
     if drift.refusal:
         return groups
-    # A coming period has a later year than any that could be learnt from.
+    # A column such as the year is no feature, as a coming period has a value that training lacks.
     later = ever_new(clocks)
     columns = [
         replace(each, kind=LEFT_OUT, note="the time of each row")
@@ -258,11 +224,12 @@ def groups_like(
     for cause in causes:
         if cause.kind == "column":
             groups = keys.groups_by_cause(cause, _named(columns, cause.column))
-            search.add(Finding(cause, groups), whatever_is_left=True)
+            search.add(Finding(cause, groups), force=True)
         elif cause.kind == "copies":
-            search.add(Finding(cause, copies.copies_like(cause, rows)), whatever_is_left=True)
+            search.add(Finding(cause, copies.copies_like(cause, rows)), force=True)
         elif cause.kind == "runs":
-            search.add_runs(_named(columns, cause.along) if cause.along else None)
+            along = _named(columns, cause.along) if cause.along else None
+            search.run(partial(find_runs, groups=search.ids, along=along))
         elif cause.kind == "near-copies":
             search.run(find_near_copies)
         elif cause.kind == "neighbours":
@@ -283,21 +250,13 @@ def _clock(column: Column) -> Column:
     named = f"The column {column.name!r}, given as {option('time')},"
     if column.kind not in (DATE, NUMBER) or column.values is None:
         raise UserError(f"{named} holds neither dates nor numbers.")
-    if codes_of(column.values).max() < 1:
+    if pd.Series(column.values).nunique() < 2:
         raise UserError(f"{named} needs at least two different times.")
     return column
 
 
-def _is_category(column: Column) -> bool:
-    """An identifier with many rows a value is one, unless it turns out to name groups."""
-    if column.kind != IDENTIFIER or names_an_individual(column.name):
-        return False
-    most = (len(column.values) - column.blanks) / _ROWS_PER_CATEGORY
-    return len(column.values.categories) <= min(most, LIMITS["categories"])
-
-
 def _as_group_name(column: Column, group: str | None) -> Column:
-    """A new group has a new name, so names are no features. A trait stays one."""
+    """A new group has a new name, so a name is no feature. A trait such as age stays one."""
     if column.kind == DATE or not (column.name == group or keys.is_name(column)):
         return column
     if column.kind == NUMBER:
@@ -318,9 +277,11 @@ def _too_few_groups(causes: list[Cause]) -> str:
 
 def ties(causes: Sequence[Cause]) -> str:
     """The causes in words, to complete "rows that"."""
-
-    def tie(cause: Cause) -> str:
-        shared = "share a part of" if any(cause.cut) else "have the same"
-        return f"{shared} {cause.column!r}" if cause.kind == "column" else _TIES[cause.kind]
-
-    return " or that ".join(dict.fromkeys(tie(each) for each in causes if each.kind != "drift"))
+    phrases = []
+    for cause in causes:
+        if cause.kind == "column":
+            verb = "share a part of" if any(cause.cut) else "have the same"
+            phrases.append(f"{verb} {cause.column!r}")
+        elif cause.kind != "drift":
+            phrases.append(_TIES[cause.kind])
+    return " or that ".join(dict.fromkeys(phrases))

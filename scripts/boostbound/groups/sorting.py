@@ -15,16 +15,17 @@ def sort_keys(rows: SearchedRows, kept: Integers) -> list[Column | None]:
     """The columns that the `kept` rows are sorted by, the leading one first."""
     others = [each for each in rows.columns if not each.is_feature and each.values is not None]
     columns = [*rows.compared, *others]
-    left = {place: rows.codes(each)[kept] for place, each in enumerate(columns)}
-    left[len(columns)] = rows.labels[kept]
+    codes = {place: rows.codes(each)[kept] for place, each in enumerate(columns)}
+    codes[len(columns)] = rows.labels[kept]
     ordered = [not isinstance(each.values, pd.Categorical) for each in columns] + [False]
-    keys, tied = [], np.ones(len(kept) - 1, bool)  # with the next row, in all keys so far
+    keys, tied = [], np.ones(len(kept) - 1, bool)  # whether a row equals the next in all keys
     while tied.any():
-        changes = {place: np.count_nonzero(np.diff(codes)[tied]) for place, codes in left.items()}
-        # The coarsest first, as a row number is in order whatever the rows were sorted by.
-        for place in sorted(filter(changes.get, left), key=changes.__getitem__):
-            if (_monotone if ordered[place] else _contiguous)(left[place], tied):
-                tied &= np.diff(left.pop(place)) == 0
+        changes = {place: np.count_nonzero(np.diff(each)[tied]) for place, each in codes.items()}
+        # The coarsest column goes first, as a row number is in order whatever the sort was by.
+        for _, place in sorted((count, place) for place, count in changes.items() if count):
+            is_sorted = _monotone if ordered[place] else _contiguous
+            if is_sorted(codes[place], tied):
+                tied &= np.diff(codes.pop(place)) == 0
                 keys.append(columns[place] if place < len(columns) else LABEL)
                 break
         else:
@@ -42,5 +43,5 @@ def _monotone(codes: Any, tied: Any) -> bool:
 def _contiguous(codes: Any, tied: Any) -> bool:
     """Whether, among tied rows, equal values stand together, but for a few strays."""
     blocks = np.append(0, np.cumsum(~tied))
-    needed = len(pd.unique(blocks * (codes.max() + 2) + codes + 1)) - blocks[-1] - 1
-    return bool(np.count_nonzero(np.diff(codes)[tied]) <= 1.1 * needed + 2)
+    fewest_changes = len(pd.unique(blocks * (codes.max() + 2) + codes + 1)) - blocks[-1] - 1
+    return bool(np.count_nonzero(np.diff(codes)[tied]) <= 1.1 * fewest_changes + 2)

@@ -1,6 +1,6 @@
 """Tests of whether some values, such as a model's mistakes, change with time.
 
-Each gives the chance of so strong a change if there is none. A period of -1 is left out.
+Each chance is a p-value: small if the change is real. Rows whose period is -1 are left out.
 """
 
 from typing import Any
@@ -29,12 +29,12 @@ class _Series:
             self.scatter = float(np.sum(self.sums**2 / self.counts))
 
     def shapes_of_rise(self) -> tuple[Any, Any]:
-        """A steady one, and a jump at the end."""
+        """The two shapes that a rise is compared with: a steady slope, and a jump at the end."""
         passed = np.cumsum(self.counts)
         return passed - self.counts / 2, passed > (1 - _END) * passed[-1]
 
     def chance_along(self, shape: Any) -> float:
-        """Of values that follow this shape so closely."""
+        """The chance that the values follow this shape so closely, if rows are independent."""
         shape = shape - np.average(shape, weights=self.counts)
         if (length := np.sqrt(self.counts @ shape**2)) < 1e-9:
             return 1.0
@@ -44,7 +44,7 @@ class _Series:
         return float(ndtr(-z))
 
     def chance_beyond_scatter(self, shape: Any) -> float:
-        """The same where periods may differ anyway, so that each is one observation."""
+        """Like `chance_along`, but periods may differ anyway, so each is one observation."""
         if len(self.counts) < _FEWEST_PERIODS:
             return self.chance_along(shape)
         # A period's mean varies by the noise of its rows, and by what sets periods apart.
@@ -55,8 +55,7 @@ class _Series:
         )
         fit = shape @ means / max(np.linalg.norm(shape) * np.linalg.norm(means), 1e-300)
         freedom = len(means) - 2
-        by_periods = stdtr(freedom, -fit * np.sqrt(freedom / max(1 - fit**2, 1e-12)))
-        return float(by_periods)
+        return float(stdtr(freedom, -fit * np.sqrt(freedom / max(1 - fit**2, 1e-12))))
 
     def variance_between(self) -> float:
         return max(self.scatter - len(self.counts) + 1, 0.0) / self.counts.sum()
@@ -69,7 +68,7 @@ def spread_between(periods: Integers, values: Any) -> float:
 
 
 def chance_of_scatter(periods: Integers, values: Any) -> float:
-    """Of periods that differ so much, in no particular order."""
+    """The chance that the periods differ so much, in no particular order."""
     series = _Series(periods, values)
     if not series.varies:
         return 1.0
@@ -80,7 +79,7 @@ def chance_of_scatter(periods: Integers, values: Any) -> float:
 
 
 def chance_of_change(periods: Integers, values: Any) -> float:
-    """Of such a rise, such a fall, or such a change that comes and goes."""
+    """The chance of such a rise, fall or passing change. Three tests triple the least chance."""
     series = _Series(periods, values)
     if not series.varies:
         return 1.0
@@ -89,13 +88,13 @@ def chance_of_change(periods: Integers, values: Any) -> float:
 
 
 def chance_of_rise(periods: Integers, values: Any) -> float:
-    """Of so steep a rise, or so high an end, if the values do not depend on time at all."""
+    """The chance of so steep a rise or so high an end, if the values do not depend on time."""
     series = _Series(periods, values)
     return 2 * min(map(series.chance_along, series.shapes_of_rise())) if series.varies else 1.0
 
 
 def chances_of_rise_by_period(periods: Integers, values: Any) -> tuple[float, float]:
-    """Of so steep a rise, and of so high an end, if good and bad periods come in any order."""
+    """The chances of so steep a rise and so high an end, if periods differ in random order."""
     series = _Series(periods, values)
     if not series.varies:
         return 1.0, 1.0

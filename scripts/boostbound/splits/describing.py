@@ -44,7 +44,7 @@ def describe(split: TableSplit) -> TableDescription:
 
 
 def about(test: TableRows) -> str:
-    """It completes "The promise is about"."""
+    """The words that complete the sentence "The promise is about ..."."""
     groups = test.groups
     if groups.given_test is not None:
         rows = "rows like those of the test file"
@@ -81,9 +81,8 @@ def _span(clock: Column, test: Integers) -> str:
     start, end = (np.datetime64(int(each), "s").item() for each in (first, last))
     if is_bare_year(clock):
         return f"of {start.year} to {end.year}"
-    day = "{0.day} " if (end - start).days < 60 else ""
-    closing = (day + "{0:%B %Y}").format(end)
-    if start.date() == end.date():
-        return f"of {closing}"
-    opening = (day + ("{0:%B}" if start.year == end.year else "{0:%B %Y}")).format(start)
-    return f"of {opening} to {closing}"
+    opening = f"{start:%B}" if start.year == end.year else f"{start:%B %Y}"
+    closing = f"{end:%B %Y}"
+    if (end - start).days < 60:
+        opening, closing = f"{start.day} {opening}", f"{end.day} {closing}"
+    return f"of {closing}" if start.date() == end.date() else f"of {opening} to {closing}"

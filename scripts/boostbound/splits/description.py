@@ -45,9 +45,9 @@ class TableDescription(Description):
 
     train_rows: RowCount
     test_rows: RowCount
-    left_out_rows: dict[str, RowCount]  # by reason, those that have no usable label
+    left_out_rows: dict[str, RowCount]  # the rows without a usable label, counted by reason
     copied_rows: RowCount
-    rows_on_neither_side: RowCount  # as their group is on the other side
+    rows_on_neither_side: RowCount  # left out because their group is on the other side
     rows_outside: RowCount  # held out but not tested, as the promise does not cover them
 
     train_groups: Annotated[RowCount, Field(ge=1)]

@@ -55,8 +55,8 @@ def divide(
 
     def side(numbers: Integers) -> TableRows:
         X = encode(encoder, [column.values[numbers] for column in table.used])
-        rows = X, labels[numbers], classes, upstream, encoder
-        return TableRows(*rows, numbers=numbers, groups=groups, columns=table.used)
+        fields = X, labels[numbers], classes, upstream, encoder
+        return TableRows(*fields, numbers=numbers, groups=groups, columns=table.used)
 
     return TableSplit(side(train), side(test), table, len(held_out) - len(test))
 

@@ -14,15 +14,15 @@ from boostbound.model.vote import Array, Flags
 from boostbound.tables.columns import NUMBER, Column
 from boostbound.tables.encoding import category_places
 
-_SELDOM = 0.01  # of the test rows
-# A column with more numbers than these measures something, and a new one is nothing new.
+_SELDOM = 0.01  # new values are seldom if less than this share of the test rows have one
+# A column with more distinct numbers than this is a measurement, for which new values are normal.
 _MOST_FRACTIONS, _MOST_WHOLE_NUMBERS = 100, 2000
 
 
 def known_values(
     columns: Sequence[Column], doubtful: Collection[str], train: Array, picks: Any, test: Array
 ) -> dict[str, list[Any]]:
-    """By column, as plain data. A blank is "" among categories, and None among numbers.
+    """Each column's known values as plain data. A blank is "" in text, and None among numbers.
 
     `train` and `test` are row numbers, and `picks` takes one row of each group from `train`.
     """
@@ -45,11 +45,13 @@ def known_values(
 def without_new_values(doubtful: Sequence[Column], train: Array, test: Array) -> Array:
     """The test rows, but for those with a new value in a column that may name groups.
 
-    The promise is then for its known values alone, not for a mixture that suits neither kind. If
-    most test rows have new values, as in a second file, they all stay and it is for those.
+    The promise is then for known values alone, not for a mixture of known and new ones. If most
+    test rows have new values, as in a second file, they all stay and the promise is for such rows.
     """
+    if not len(test):
+        return test
     kept = np.ones(len(test), bool)
-    for column in doubtful if len(test) else ():
+    for column in doubtful:
         is_old = is_known(_distinct(column.values[train]), column.values[test])
         if 0.5 < is_old.mean() <= 1 - _SELDOM:
             kept &= is_old
@@ -60,7 +62,7 @@ def is_known(known: Sequence[Any], values: Any) -> Flags:
     if isinstance(values, pd.Categorical):
         return category_places(known, values) >= 0
     numbers = np.array(known, float)  # in order, with any blank last
-    if (numbers % 1 > 0).any():  # a fraction may come in single precision, but no long code can
+    if (numbers % 1 > 0).any():  # fractions may come as float32, which would blur whole numbers
         numbers, values = numbers.astype(np.float32), values.astype(np.float32)
     found = numbers.take(np.searchsorted(numbers, values), mode="clip") == values
     return found | np.isnan(values) if np.isnan(numbers[-1]) else found

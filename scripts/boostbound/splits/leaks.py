@@ -13,13 +13,14 @@ _ROWS_PER_CLASS, _FEWEST_PER_CLASS, _CLASSES = 5000, 5, 4
 def find_leaks(columns: list[Column], labels: Any, train: Any, test: Any) -> dict[str, str]:
     """For each leaking column, whether its "value" or its "emptiness" predicts the label.
 
-    With more than two classes it must tell each of the commonest from the rest.
+    With more than two classes, a column must tell each of the commonest classes from the rest.
     """
     if not len(test):
         train, test = np.array_split(train, 2)
     commonest = np.argsort(-np.bincount(labels), kind="stable")[:_CLASSES]
     found: dict[str, str] = {}
-    for each in commonest if len(commonest) > 2 else [1]:
+    classes = commonest if len(commonest) > 2 else [1]
+    for each in classes:
         found = _leaks(columns, labels == each, train, test)
         columns = [column for column in columns if column.name in found]
     return found
@@ -32,17 +33,17 @@ def _leaks(columns: list[Column], positive: Any, train: Any, test: Any) -> dict[
     weights = _signed_weights(positive[train]), _signed_weights(positive[test])
     leaks = {}
     for column in columns:
+        if column.blanks:
+            blank = np.isnan(column.values) if column.kind == NUMBER else column.values == ""
+            if _predicts(blank[train].astype(float), blank[test].astype(float), *weights):
+                leaks[column.name] = "emptiness"
+                continue
         if column.kind == NUMBER:
             scores = column.values[train], column.values[test]
-        else:
+        else:  # a category scores 1 or -1, by the class that its training rows lean to
             codes, size = column.values.codes, len(column.values.categories)
             leaning = np.sign(np.bincount(codes[train], weights[0], size))
             scores = leaning[codes[train]], leaning[codes[test]]
-        if column.blanks:
-            blank = np.isnan(column.values) if column.kind == NUMBER else column.values == ""
-            if _predicts(blank[train] * 1.0, blank[test] * 1.0, *weights):
-                leaks[column.name] = "emptiness"
-                continue
         if _predicts(*scores, *weights):
             leaks[column.name] = "value"
     return leaks
@@ -70,7 +71,8 @@ def _predicts(train: Any, test: Any, train_weights: Any, test_weights: Any) -> b
 
 
 def _best_cuts(below: Any, sign: int) -> tuple[float, int, list[int]]:
-    """Intervals vote `sign`, against it, and so on. `below` is the weight below each cut."""
+    """The gain, sign and best three cuts, if the intervals vote `sign` and `-sign` in turn."""
+    # `below` is the weight below each cut. Each array has the best gain by its last cut.
     one = sign * below
     two = np.maximum.accumulate(one) - one
     three = np.maximum.accumulate(two) + one

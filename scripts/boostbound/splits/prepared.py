@@ -19,13 +19,13 @@ from boostbound.tables.labels import Labels
 from boostbound.tables.options import Reading
 from boostbound.tables.table import Table, read_table
 
-_PLAIN_FIELDS = "held_out", "refusal", "doubtful", "labels_searched"  # of the groups
+_PLAIN_FIELDS = "held_out", "refusal", "doubtful", "labels_searched"  # `Groups` fields kept as JSON
 
 
 def prepare(
     source: Source | None, options: Mapping[str, Any], seed: int, second: Source | None = None
 ) -> "Prepared":
-    """The first two steps of `fit`, by a data set's options. No source means the bundled table."""
+    """Reads a table and finds its groups, as `fit` does. No source means the bundled table."""
     reading = Reading.from_dict(options)
     table = read_table(breast_cancer() if source is None else source, reading, second)
     if last := options.get("test_last"):
@@ -38,7 +38,7 @@ def prepare(
 class Prepared(NamedTuple):
     table: Table
     groups: Groups
-    sweep_share: float | str  # that the sweeps hold out
+    sweep_share: float | str  # the share of the groups that the sweeps hold out
     seed: int
 
     def divide(self, test_share: float | str | None = None, repeat: int = 0) -> TableSplit:
@@ -47,7 +47,7 @@ class Prepared(NamedTuple):
         return divide(self.table, self.groups, share, self.seed, repeat)
 
     def save(self, path: Path) -> None:
-        """As arrays and JSON. Folders are passed around, so nothing in them may be a pickle."""
+        """Writes arrays and JSON. Folders are passed around, so nothing in them may be a pickle."""
         split = self.divide()
         split.training.require_two_classes()
         description = describe(split).model_dump()
@@ -90,9 +90,8 @@ class Prepared(NamedTuple):
                 if column.values == "numbers":
                     column.values = values.astype(np.float64)
                 else:
-                    column.values = pd.Categorical.from_codes(
-                        values.copy(), pd.Index(column.values)
-                    )
+                    categories = pd.Index(column.values)
+                    column.values = pd.Categorical.from_codes(values.copy(), categories)
             columns.append(column)
         columns, clocks = columns[: plain["width"]], columns[plain["width"] :]
         label, (classes, names, *rest), left_out = plain["table"]
@@ -105,13 +104,13 @@ class Prepared(NamedTuple):
 
 
 def load_description(path: Path) -> TableDescription:
-    """That of the sweeps' first split."""
+    """The stored description of the sweeps' first split."""
     with np.load(path) as stored:
         return TableDescription.model_validate_json(stored["description"].tobytes())
 
 
 def _narrowed(array: Any) -> Any:
-    """Every training job reads and checks this file, so it pays to keep it small."""
+    """The array in a smaller type if that loses nothing, as every training job reads the file."""
     if array.dtype.kind == "f":
         for dtype in (np.int8, np.float32):
             with np.errstate(invalid="ignore", over="ignore"):

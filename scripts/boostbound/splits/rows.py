@@ -11,7 +11,7 @@ from boostbound.bounds.held_out import HeldOutRows
 from boostbound.model.evidence import Upstream
 from boostbound.model.vote import Array, Flags, Floats
 
-FRESH_ROWS = 200_000  # of a generator, on which an error is nearly the true one
+FRESH_ROWS = 200_000  # a generator draws this many, so that their error is nearly the true one
 
 
 class Scaling(NamedTuple):
@@ -35,7 +35,7 @@ class Rows:
     labels: Array  # class numbers. Of two classes, the second is the positive one
     classes: int = 2
     upstream: Upstream = field(default_factory=Upstream)
-    encoder: Sequence[Mapping[str, Any]] = ()  # that made X, if X has whole columns of a table
+    encoder: Sequence[Mapping[str, Any]] = ()  # what made X, if X has whole columns of a table
     weights: Floats | None = None  # without them, every row counts the same
     sampled_from: "Rows | None" = None
 

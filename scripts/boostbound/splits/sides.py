@@ -21,7 +21,7 @@ def choose_sides(
     stream = np.random.RandomState([seed, repeat] if repeat else seed)
     rows = np.flatnonzero(~groups.copied) if within is None else np.sort(within)
     ids = pd.factorize(groups.ids[rows])[0]
-    order = stream.permutation(count := ids.max() + 1)
+    order = stream.permutation(ids.max() + 1)
     drawn = _first_of(order, test_share)
     in_test, in_train = drawn[ids], ~drawn[ids]
     if groups.given_test is not None and within is None:
@@ -36,17 +36,18 @@ def choose_sides(
             periods = pd.factorize(groups.periods[0].ids[rows])[0]
             in_test_time = _first_of(stream.permutation(periods.max() + 1), test_share)[periods]
         # A group with rows in both times goes to the side that it drew, and loses its other rows.
-        has_test_time, has_other = (np.bincount(ids, f) > 0 for f in (in_test_time, ~in_test_time))
+        has_test_time = np.bincount(ids, in_test_time) > 0
+        has_other = np.bincount(ids, ~in_test_time) > 0
         tested = has_test_time & (drawn | ~has_other)
         if tested.any() and (has_other & ~tested).any():
             in_test, in_train = in_test_time & tested[ids], ~in_test_time & ~tested[ids]
 
-    shuffled = order if count == len(rows) else stream.permutation(len(rows))
+    shuffled = order if len(order) == len(rows) else stream.permutation(len(rows))
     return rows[shuffled[in_train[shuffled]]], rows[shuffled[in_test[shuffled]]]
 
 
 def held_out_share(groups: int) -> float:
-    """Half of a small table, and slowly less of a larger one, which makes the promise least."""
+    """The share that makes the promise tightest: half of up to 300 groups, then slowly less."""
     return round(0.5 * (300 / max(groups, 300)) ** 0.11, 2)
 
 
@@ -63,6 +64,6 @@ def _latest(times: Any, ids: Integers, share: float) -> Flags:
     moments, places = np.unique(times[dated], return_inverse=True)
     if len(moments) < 2:
         return np.zeros(len(times), bool)
-    mass = np.bincount(places, 1 / np.bincount(ids)[ids[dated]])
-    later = 1 - np.cumsum(mass)[:-1] / mass.sum()
+    weights = np.bincount(places, 1 / np.bincount(ids)[ids[dated]])  # each group weighs 1 in all
+    later = 1 - np.cumsum(weights)[:-1] / weights.sum()
     return times > moments[np.abs(later - share).argmin()]

@@ -27,13 +27,13 @@ _RISE_AMONG_LATEST, _RISE_AMONG_RANDOM = 0.01, 0.0005
 class TableRows(Rows):
     numbers: Integers  # each row's place in the table, and so in `groups` and `columns`
     groups: Groups
-    columns: Sequence[Column]  # those of the encoder
+    columns: Sequence[Column]  # the columns that the encoder reads, in its order
 
     def take(self, places: Any) -> Self:
         return replace(super().take(places), numbers=self.numbers[places])
 
     def with_features(self, places: Any) -> Self:
-        """Some features are no longer whole columns, so a learner gets them as plain numbers."""
+        """Keeps only these features. They may not be whole columns, so the encoder is dropped."""
         return replace(self, X=self.X[:, places], encoder=(), columns=(), sampled_from=None)
 
     def with_columns(self, places: Sequence[int]) -> Self:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from boostbound.tables.columns import NUMBER, Column
 
-MOST_CATEGORIES = 100  # of one column; rarer ones, and any that are new, get no feature
+MOST_CATEGORIES = 100  # for each column. Rarer categories, and new ones, get no feature
 _NUMERAL = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+]?[0-9]{1,3})?")
 _PARSED: dict[str, str | Decimal] = {"none": "", "true": Decimal(1), "false": Decimal(0)}
 
@@ -29,22 +29,21 @@ def learn_encoder(columns: list[Column], training_rows: NDArray[np.intp]) -> Enc
             values = column.values[training_rows]
             known = values[~np.isnan(values)]
             fill = float(np.float32(np.median(known))) if len(known) else 0.0
-            learnt = {"fill": fill, "flags_blanks": column.blanks > 0}
-            encoder.append(column.rule() | learnt)
+            encoder.append(column.rule() | {"fill": fill, "flags_blanks": column.blanks > 0})
         else:
             encoder.append(column.rule() | _vocabulary(column.values, training_rows))
     return encoder
 
 
 def _vocabulary(values: pd.Categorical, rows: NDArray[np.intp]) -> dict[str, list[str]]:
-    """The categories that get a feature, and the others, which only tell what is unseen."""
+    """The categories that get a feature, and the others, kept only to tell them from new ones."""
     counts = np.bincount(values.codes[rows], minlength=len(values.categories)).tolist()
     pairs = zip(counts, values.categories.tolist(), strict=True)
     ranked = [name for _, name in sorted((-count, name) for count, name in pairs if count)]
     kept, others = ranked[:MOST_CATEGORIES], ranked[MOST_CATEGORIES:]
     if len(ranked) == 2:  # a feature for the rarer one tells both apart
         kept, others = ranked[1:], ranked[:1]
-    # One that would be taken for a kept one needs a feature of its own.
+    # A category that loosely matches a kept one needs its own feature, or it would pass for it.
     alike = {_loosely(name) for name in kept} if others else set()
     return {
         "categories": kept + [name for name in others if _loosely(name) in alike],
@@ -53,7 +52,7 @@ def _vocabulary(values: pd.Categorical, rows: NDArray[np.intp]) -> dict[str, lis
 
 
 def _loosely(category: str) -> str | Decimal:
-    """Without letter case, and as pandas parses it: 01234 is 1234, True 1, and None a blank."""
+    """The category in lower case and as pandas parses it: 01234 is 1234, True 1, None a blank."""
     category = category.lower()
     if _NUMERAL.fullmatch(category):
         return Decimal(category.replace(",", "."))
@@ -112,7 +111,7 @@ def learnt_parts(encoder: Encoder) -> dict[str, int]:
     """What the encoder took from the training rows, for which certificates must account."""
     filled = sum(entry.get("flags_blanks", False) for entry in encoder)
     vocabularies = [entry["categories"] for entry in encoder if "categories" in entry]
-    # A prefix code: a fill value is a float32, and a word or a list of them ends in a spare byte.
+    # A prefix code: a fill value is a float32, and one extra byte ends each word and each list.
     words = sum(len(word.encode()) + 1 for vocabulary in vocabularies for word in vocabulary)
     return {
         "columns": len(encoder),

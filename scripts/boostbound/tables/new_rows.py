@@ -20,15 +20,15 @@ from boostbound.tables.names import Names, listed
 from boostbound.tables.options import Reading
 from boostbound.tables.quantities import LARGEST
 
-_BATCH_CELLS = 4_000_000  # once encoded
+_BATCH_CELLS = 4_000_000  # the most cells of a batch's encoded matrix
 
 
 class Batch(NamedTuple):
     X: NDArray[np.float64]
-    values: list[Any]  # of the encoder's columns, before they were encoded
+    values: list[Any]  # the encoder's columns, before they were encoded
     kept: pd.DataFrame  # raw cells, under the names that were asked for
-    unreadable: Counter[str]  # cells by column, which were taken as blank
-    unseen: Counter[str]  # cells by column, whose category no training row had
+    unreadable: Counter[str]  # for each column, how many cells were taken as blank
+    unseen: Counter[str]  # for each column, how many cells have a category that training lacked
 
 
 class Labelled(NamedTuple):
@@ -37,9 +37,7 @@ class Labelled(NamedTuple):
     X: NDArray[np.float64]
     values: list[Any]
     codes: NDArray[np.int16]
-    columns: dict[
-        str, Column
-    ]  # the model's columns, and those of the further rules that are present
+    columns: dict[str, Column]  # the model's columns, and any of `more_columns` that are present
     left_out_rows: dict[str, int]
     unreadable: Counter[str]
     unseen: Counter[str]
@@ -48,27 +46,24 @@ class Labelled(NamedTuple):
 def read_rows(
     source: Source, reading: Reading, encoder: Encoder, keep: Sequence[str] = ()
 ) -> Iterator[Batch]:
-    """At least one batch, and a row for every row of the source. No label is needed."""
+    """Yields every row of the source, in at least one batch. No label is needed."""
     wanted, title = [entry["name"] for entry in encoder], title_of(source)
     step = max(_BATCH_CELLS // max(len(feature_names(encoder)), 1), 1)
     with open_sheet(source, reading, wanted, whole=False) as sheet:
         names = Names(_names(sheet, reading, encoder, title))
         _check_present(wanted, names, sheet, title)
         found = {name: names.find(name, "the model") for name in (*wanted, *keep) if name in names}
-        batches = 0
+        kept = [name for name in keep if name in found]
+        fewest_rows = 1  # so that a source without rows still gives one batch
         for chunk in sheet.chunks:
             by_name, rows = dict(zip(names.all, chunk, strict=True)), len(chunk[0])
-            for start in range(0, max(rows, not batches), step):
-                raw = {
-                    name: by_name[found[name]] if name in found else zeros(rows)
-                    for name in {*wanted, *found}
-                }
-                if rows > step:
-                    raw = {
-                        name: cut(each, slice(start, start + step)) for name, each in raw.items()
-                    }
-                yield _batch(raw, reading, encoder, [name for name in keep if name in found])
-                batches += 1
+            whole = {name: zeros(rows) for name in wanted if name not in found}
+            whole |= {name: by_name[spelling] for name, spelling in found.items()}
+            for start in range(0, max(rows, fewest_rows), step):
+                part = slice(start, start + step)
+                raw = {name: cut(whole[name], part) for name in whole} if rows > step else whole
+                yield _batch(raw, reading, encoder, kept)
+            fewest_rows = 0
 
 
 def read_labelled(
@@ -93,9 +88,9 @@ def read_labelled(
     _check_present(wanted, names, cases.sheet, title)
 
     def cells_of(name: str) -> Cells:
-        return (
-            table[names.find(name, "the model")] if name in names else Cells(name, zeros(len(rows)))
-        )
+        if name in names:
+            return table[names.find(name, "the model")]
+        return Cells(name, zeros(len(rows)))
 
     tally = _Tally(reading)
     present = [rule for rule in more_columns if rule["name"] in names]
@@ -104,11 +99,11 @@ def read_labelled(
     values = [column.values for column in used]
     columns = {column.name: column for column in used} | columns
     X, left_out = encode(encoder, values), cases.left_out | left_out
-    return Labelled(X, values, codes[rows], columns, left_out, +tally.unreadable, +tally.unseen)
+    return Labelled(X, values, codes[rows], columns, left_out, tally.unreadable, tally.unseen)
 
 
 def _names(sheet: Sheet, reading: Reading, encoder: Encoder, title: str) -> list[str]:
-    """Without a header, only their number tells whether the label's column is among them."""
+    """The columns' names. Without a header, only their count tells if the label is among them."""
     width, count = encoder[0].get("columns_in_file"), len(sheet.names)
     numbered = [str(place + 1) for place in range(count)]
     if reading.header or not width or sheet.is_sparse or sheet.names != numbered or count == width:
@@ -141,10 +136,12 @@ class _Tally:
         column = read_like(cells, {**entry, **self._decimal})
         if column.kind == NUMBER:
             blanks = int(cells.counts[cells.numbers.blank].sum())
-            self.unreadable[column.name] = column.blanks - blanks
+            if column.blanks > blanks:
+                self.unreadable[column.name] = column.blanks - blanks
         else:
             places = category_places(entry["categories"] + entry.get("others", []), column.values)
-            self.unseen[column.name] = int(((places < 0) & (column.values != "")).sum())
+            if unseen := int(((places < 0) & (column.values != "")).sum()):
+                self.unseen[column.name] = unseen
         return column
 
     def values(self, raw: Raw, entry: Mapping[str, Any]) -> Any:
@@ -161,4 +158,4 @@ def _batch(raw: dict[str, Raw], reading: Reading, encoder: Encoder, keep: list[s
     X = encode(encoder, values)
     kept = {name: as_series(raw[name]).reset_index(drop=True) for name in keep}
     cells = pd.DataFrame(kept, pd.RangeIndex(len(X)))
-    return Batch(X, values, cells, +tally.unreadable, +tally.unseen)
+    return Batch(X, values, cells, tally.unreadable, tally.unseen)

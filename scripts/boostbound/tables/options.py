@@ -9,7 +9,7 @@ from boostbound.errors import UserError, option
 
 @dataclass(frozen=True)
 class Reading:
-    """Columns may be named by anything that prints as their name, and a list by its one item."""
+    """A column is given by anything that prints as its name. One name may stand for a list."""
 
     label: str = ""
     positive: Any = None
@@ -28,12 +28,9 @@ class Reading:
                 object.__setattr__(self, key, as_name(value))
         for key in ("drop", "text"):
             value = getattr(self, key)
-            listed = (
-                value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-            )
-            object.__setattr__(
-                self, key, tuple(as_name(each) for each in listed if each is not None)
-            )
+            is_list = isinstance(value, Iterable) and not isinstance(value, str)
+            names = value if is_list else [value]
+            object.__setattr__(self, key, tuple(as_name(n) for n in names if n is not None))
         if self.decimal not in (None, ".", ","):
             raise UserError(f"Give '.' or ',' as {option('decimal')}, not {self.decimal!r}.")
 

@@ -1,4 +1,4 @@
-"""From a file or a DataFrame to labelled rows of settled columns."""
+"""Reads a file or a DataFrame into labelled rows, and settles the kind of each column."""
 
 from dataclasses import replace
 from typing import NamedTuple, Self
@@ -23,7 +23,7 @@ class Table(NamedTuple):
     columns: list[Column]  # all but the label
     label: str
     labels: Labels
-    given_test: NDArray[np.bool_]  # the rows of the second source, which come last
+    given_test: NDArray[np.bool_]  # flags the rows of the second source, which come last
     left_out_rows: dict[str, int]  # by reason
 
     @property
@@ -39,7 +39,7 @@ class Table(NamedTuple):
         return by_name[find_column(name, by_name, setting)]
 
     def testing_last(self, count: int) -> Self:
-        """As if those rows had come in a second file."""
+        """The table with its last `count` rows as test rows, as if they came in a second file."""
         if self.rows - count < FEWEST_ROWS:
             raise UserError(
                 f"test_last: {count:,} of {self.rows:,} labelled rows would leave fewer than "
