@@ -126,6 +126,7 @@ def test_a_recall_holds_in_the_worst_held_out_period(uneven):
     positives = frame[(frame.y == 1) & frame.day.astype(str).isin(model.periods["period"])]
     by_day = pd.Series(model.predict(positives)).groupby(positives.day.to_numpy()).mean()
     assert 0.8 <= by_day.min() < 0.87
+    assert "finds at least 80.0%" in str(model) and "100.0%" not in str(model)
 
 
 def test_dates_that_groups_share_are_no_drift():

@@ -124,9 +124,10 @@ def test_saving_replaces_only_a_model_and_loading_trusts_nothing(models, tmp_pat
     model.save(path)
     whole = json.loads(path.read_text())
     for content, message in [
-        (pickle.dumps(model), "no boostbound model"),
+        (pickle.dumps(model), "not a boostbound model"),
         (json.dumps(whole).encode()[:-50], "damaged"),
         (json.dumps(whole | {"format_version": 4}).encode(), "newer"),
+        (json.dumps(whole | {"format_version": 0}).encode(), "damaged"),
         (json.dumps(whole | {"calibration": []}).encode(), "damaged"),
         (json.dumps(whole | {"scorer": {"kind": "os.system"}}).encode(), "damaged"),
     ]:
@@ -247,6 +248,7 @@ def test_delta_pays_for_the_false_alarms_of_the_search():
     ("options", "message"),
     [
         ({"delta": 1}, "delta"),
+        ({"delta": None}, "delta="),
         ({"test": 1.5}, "test"),
         ({"recall": 90}, "recall="),
         ({"seed": -1}, "seed"),

@@ -66,11 +66,12 @@ def test_the_page_is_one_argument_with_one_value_for_each_quantity(tmp_path, gro
 
 
 def test_the_question_about_the_probabilities_is_answered(tmp_path, plain):
-    def answer(observed):
-        bins = {"probability": [0.1, 0.8], "observed": observed, "rows": [20_000, 20_000]}
+    def answer(observed, rows=20_000):
+        bins = {"probability": [0.1, 0.8], "observed": observed, "rows": [rows, rows]}
         return words(page_of(tmp_path, plain | {"reliability": bins}), "model")
 
     assert "The probabilities can be trusted" in answer([0.102, 0.797])
+    assert "too few to tell if" in answer([0.2, 0.6], rows=5)
     assert "The probabilities are nearly true" in answer([0.1, 0.78])
     assert "a chance of 80.0% came true on 60.0%" in answer([0.12, 0.6])
     assert "cannot be fully trusted" in answer([0.12, 0.6])

@@ -68,7 +68,7 @@ def test_it_shows_progress_and_ends_with_the_answers(study):
         assert f"\n{heading}: " in f"\n{study.stdout}"
     assert "It beats always answering" in study.stdout
     assert "results/report.html" in study.stdout
-    assert "Rows: 600 were read, and none left out." in study.stdout
+    assert "Rows: 600 rows were read, and none left out." in study.stdout
     assert "\nPositive class: " in study.stdout
     assert len(study.stderr.splitlines()) < 20
     assert len(list(study.folder.parent.iterdir())) == 2

@@ -49,7 +49,7 @@ def grouped_limit(counts: Sequence[Sequence[int]], largest: int, delta: float) -
     """An upper limit on the share of bad rows, from independent groups of at most `largest` rows.
 
     `counts` are as `HeldOutRows.counts` gives them. The limit is the highest share that a bettor
-    fails to refute (Waudby-Smith and Ramdas 2024). docs/certificates.md has the formula.
+    fails to refute (Waudby-Smith and Ramdas 2024). docs/reference/certificates.md has the formula.
     """
     rows, bad, repeats = np.array(counts).T
     if largest == 1:

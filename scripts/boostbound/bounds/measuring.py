@@ -65,7 +65,7 @@ def _base_class(
 ) -> tuple[BaseClass | Missing, int]:
     """The voters' class, widened by what was learnt upstream, and the features to pay for.
 
-    docs/certificates.md has the argument for each case.
+    docs/reference/certificates.md has the argument for each case.
     """
     offered = upstream.features_offered or features
     if upstream.dependence or vote is None:

@@ -1,4 +1,4 @@
-"""The tables that come from the stored fits alone. docs/results.md describes their columns."""
+"""The tables that come from the stored fits alone. docs/reference/results.md describes their columns."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -144,9 +144,9 @@ def rising(clock: Column) -> str:
 
 
 def unsteady(clock: Column, periods: Periods) -> str:
-    why = f"A promise for one period needs {2 * FEWEST_HELD_OUT} of them to judge by"
+    why = f"A promise for one period needs {2 * FEWEST_HELD_OUT} past periods or more"
     if periods.are_enough:
-        why = "That showed only with the test rows, which cannot then choose another promise"
+        why = "Only the test rows showed that, and they must not choose the kind of promise"
     return _no_promise(
         f"The error changes with {title_of(clock)}, so its average says little about the next "
         f"period. {why}. Add more periods",

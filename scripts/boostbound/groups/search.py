@@ -262,13 +262,13 @@ def _as_group_name(column: Column, group: str | None) -> Column:
     if column.kind == NUMBER:
         names = pd.Series(column.values).map("{:.17g}".format, na_action="ignore").fillna("")
         column = replace(column, values=pd.Categorical(names), how=column.how | {"code": True})
-    return replace(column, kind=IDENTIFIER, note="names the subject; none is on both sides")
+    return replace(column, kind=IDENTIFIER, note="names the groups")
 
 
 def _too_few_groups(causes: list[Cause]) -> str:
     text = f"Linking the rows that {ties(causes)} leaves too few separate groups to test on. "
     if any(each.kind in ("runs", "drift") for each in causes):
-        return text + "Add rows from other sources, or name what will be new in the group option."
+        return text + "Add rows from other sources, or give the group option what will be new."
     return text + (
         "Give the column whose values will be new to the group option. If new rows come from the "
         "same sources as these, use the independent option."

@@ -126,7 +126,7 @@ def _checked_rows(model: Any, X: Any) -> Array:
 def _labelled_rows(model: Any, X: Any, y: Any) -> Rows:
     if not isinstance(model, _ADABOOST):
         name = type(model).__name__
-        raise TypeError(f"A {name} is no AdaBoostClassifier, so it needs X_test and y_test.")
+        raise TypeError(f"A {name} is not an AdaBoostClassifier, so it needs X_test and y_test.")
     check_is_fitted(model, "classes_")
     X = _checked_rows(model, X)
     return Rows(X, _class_numbers(model.classes_, column_or_1d(y), len(X)))

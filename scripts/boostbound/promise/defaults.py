@@ -15,5 +15,6 @@ def usual_test_share(recall: float | None) -> float | str:
 
 def check_share(name: str, value: Any, may_be_zero: bool = False) -> None:
     lowest = 0 if may_be_zero else 1e-12
-    if value is not None and not (isinstance(value, Real) and lowest <= float(value) < 1):
+    is_left_out = value is None and name != "delta"
+    if not (is_left_out or (isinstance(value, Real) and lowest <= float(value) < 1)):
         raise UserError(f"Give {option(name)} a share between 0 and 1, like 0.3, not {value!r}.")

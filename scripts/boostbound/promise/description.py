@@ -106,11 +106,14 @@ class ModelDescription(Description):
         """The promise, without its caveats."""
         if self.promise is None:
             return f"No error can be promised. {self.reason}"
-        sure, most = confidence(self.request.delta), rounded_up(self.promise)
-        text = f"On {self.table.about}, the model is wrong at most {most} of the time, with {sure}."
+        claims = [f"is wrong at most {rounded_up(self.promise)} of the time"]
         if self.request.recall and (recall := self.promises[1].limit):
-            text += f" It finds at least {rounded_down(recall)} of the positives, with {sure}."
-        return text
+            found = f"finds at least {rounded_down(recall)} of the positives"
+            claims = [*claims, found] if self.promise < 1 else [found]  # 100% would say nothing
+        sure = confidence(self.request.delta)
+        return f"On {self.table.about}, the model " + " It ".join(
+            f"{c}, with {sure}." for c in claims
+        )
 
     def certificate(self, name: str) -> CertificateRow:
         return {row.bound: row for row in self.certificates}[name]

@@ -45,14 +45,14 @@ def read_model(path: Path) -> tuple[ModelDescription, Any]:
     """The description in today's format, and the scorer's data if its learner can be saved."""
     try:
         content = json.loads(path.read_bytes())
-        is_ours, version = content["format"] == FORMAT, content["format_version"]
+        is_ours = content["format"] == FORMAT and (version := content["format_version"]) >= 1
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, LookupError, TypeError, RecursionError):
         is_ours = False
     if not is_ours:
-        raise UserError(f"{path} is no boostbound model, or is damaged.")
-    if version not in range(1, FORMAT_VERSION + 1):
+        raise UserError(f"{path} is not a boostbound model, or is damaged.")
+    if version > FORMAT_VERSION:
         raise UserError(f"{path} has format version {version}, which needs a newer boostbound.")
     with reading_model():
         content = migrated(content)

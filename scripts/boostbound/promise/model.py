@@ -13,7 +13,7 @@ import pandas as pd
 
 from boostbound import __version__
 from boostbound.boosting.tally import winners
-from boostbound.errors import UserError, option
+from boostbound.errors import UserError
 from boostbound.files import written_whole
 from boostbound.learners.base import Scorer
 from boostbound.learners.calibration import Calibration
@@ -85,9 +85,8 @@ class Model:
         if not rounded or self.scorer.code:  # a scorer with a code of its own needs no rounding
             return self.answers(self._scores(rows, reading, self.scorer.scores))
         if (vote := self.description.rounded) is None:
-            why = self.description.certificate("occam").reason
-            needs = option("learner", "stump")
-            raise UserError(f"There is no rounded model, as occam {why}. It needs {needs}.")
+            why = self.description.certificate("occam").reason.removeprefix("does not apply: ")
+            raise UserError(f"There is no rounded model for the occam certificate, as {why}.")
         return self.answers(self._scores(rows, reading, lambda batch: vote.tally(batch.X)))
 
     def predict_proba(self, rows: Any, **reading: Any) -> Floats:
@@ -142,7 +141,7 @@ class Model:
         """Writes the model as JSON. It may replace a saved model, but never any other file."""
         path, content = Path(path).expanduser(), self.to_json(self.scorer.to_data())
         if path.exists() and not (path.is_file() and _is_model(path)):
-            raise UserError(f"{path} is no boostbound model, so it was left as it is.")
+            raise UserError(f"{path} is not a boostbound model, so it was left as it is.")
         with written_whole(path) as scratch:
             scratch.write_bytes(content)
 

@@ -102,7 +102,7 @@ def _columns(table: TableDescription) -> Iterator[Notice]:
         yield Notice("Values merged", f"{text} The text option keeps a column's values apart.")
     if changed := [each for each in table.columns if " taken " in each.note]:  # "taken as blank"
         named = _first_few([f"{each.column!r} ({each.note})" for each in changed])
-        yield Notice("Cells changed", f"Some cells among numbers are no plain numbers, in {named}.")
+        yield Notice("Cells changed", f"Some cells are not plain numbers, in {named}.")
 
 
 def _first_few(items: list[str]) -> str:

@@ -35,8 +35,8 @@ def check_recall(test: TableRows, request: Request) -> None:
         return
     if test.classes > 2 or not len(test):
         raise UserError(
-            f"To promise a recall with {option('recall')} takes test rows, and two classes. Of "
-            f"more classes, name the one to find with {option('positive')}."
+            f"To promise {option('recall', request.recall)} takes test rows and two classes. If "
+            f"there are more classes, name the one to find with {option('positive')}."
         )
     delta = _delta_left(test.groups, request.delta)[0]
     measures.check_recall_is_possible(test.labels == 1, test.held_out, request.recall, delta)
@@ -153,9 +153,11 @@ def _caveats(groups: Groups, known: Collection[str]) -> Iterator[str]:
     if groups.held_out == "periods":
         yield "The error differs between periods, so the promise comes from the worst tested ones."
     if closed := [name for name in groups.doubtful if name in known]:
+        named = list(map(repr, closed[:_MOST_NAMED]))
+        named += [f"{len(closed) - _MOST_NAMED} more"] if closed[_MOST_NAMED:] else []
         yield (
-            f"It holds only for the values of {' and '.join(map(repr, closed[:_MOST_NAMED]))} that "
-            "the model has seen. If new rows will have others, name the column in the group option."
+            f"It holds only for the values of {' and '.join(named)} that the model has seen. If "
+            "new rows will have others, name the column in the group option."
         )
 
 

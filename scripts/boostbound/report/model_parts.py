@@ -30,7 +30,7 @@ def describe(model: ModelDescription, folds: FoldResults | None) -> dict[str, An
     return {
         "promise": model.sentence,
         "is_promised": model.promise is not None,
-        "is_for_one_period": bool(periods and periods.rank),
+        "is_for_one_period": bool(model.promise is not None and periods and periods.rank),
         "caveats": model.caveats,
         "split": summary.split(table),
         "certificates": _certificates(model) if model.promise is not None else [],

@@ -36,8 +36,9 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
         if notice.is_serious
     ]
     if model_table:
-        saved, _ = read_model(inputs["model"][0])
+        saved, scorer = read_model(inputs["model"][0])
         model = model_parts.describe(saved, read_folds(inputs["folds"][0]))
+        model["is_stored"] = bool(scorer)
         described[model_table] = saved.table
         notices = [each.text for each in model_notices(saved) if each.is_serious] + notices
     claims = [claim for path in inputs["claims"] for claim in _claims(read_table(path), titles)]

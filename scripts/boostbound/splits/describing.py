@@ -80,7 +80,7 @@ def _span(clock: Column, test: Integers) -> str:
         return f"with {clock.name!r} from {first:.12g} to {last:.12g}"
     start, end = (np.datetime64(int(each), "s").item() for each in (first, last))
     if is_bare_year(clock):
-        return f"of {start.year} to {end.year}"
+        return f"of {start.year} to {end.year}" if start.year < end.year else f"of {end.year}"
     opening = f"{start:%B}" if start.year == end.year else f"{start:%B %Y}"
     closing = f"{end:%B %Y}"
     if (end - start).days < 60:

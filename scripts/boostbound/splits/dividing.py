@@ -69,6 +69,6 @@ def _with_another_class(
     moved = np.isin(groups.ids[test], groups.ids[others[:1]])
     refusal = (
         f"The table has only {groups.count:,} groups, and all that were drawn for training had one "
-        "class. Add more groups of the other."
+        "class. Add more groups that have another class."
     )
     return replace(groups, refusal=refusal), np.append(train, test[moved]), test[~moved]

@@ -47,14 +47,13 @@ def read_folds(path: Path) -> FoldResults | None:
 def advice(results: FoldResults | None) -> dict[str, str]:
     """Sentences by heading."""
     if results is None:
-        return {"More rows": "The training rows are too few to try the learner on parts of them."}
-    judged = "which is clearly better" if results.has_learnt else "which is not clearly better"
+        return {"More rows": "The training rows are too few, or too hard, to fit parts of them."}
+    judged = "clearly better" if results.has_learnt else "not clearly better"
     return {
         "Log loss": (
-            "This advice comes from the training rows alone. It goes by the log loss on rows that "
-            "a fit has not seen, which is lower for better probabilities. Guessing by the classes' "
-            f"shares has {results.guessing.loss:.3f}. The learner has {results.full.loss:.3f}, "
-            f"{judged}."
+            f"For this advice the learner was fitted to {results.full.size:,} of the training rows "
+            "and judged on the others, by its log loss, which is lower for better probabilities. "
+            f"Its {results.full.loss:.3f} is {judged} than the {results.guessing.loss:.3f} of guessing."
         ),
         "More rows": _more_rows(results),
         "Fewer columns": _fewer_columns(results),
@@ -65,10 +64,7 @@ def _more_rows(results: FoldResults) -> str:
     judged = "There is no clear sign that more rows would help"
     if results.is_worse(results.half):
         judged = "More rows would probably help"
-    return (
-        f"{judged}: with {results.half.size:,} rows to learn from in place of "
-        f"{results.full.size:,}, the log loss is {results.half.loss:.3f}."
-    )
+    return f"{judged}: with half as many to learn from, the log loss is {results.half.loss:.3f}."
 
 
 def _fewer_columns(results: FoldResults) -> str:
@@ -85,5 +81,5 @@ def _fewer_columns(results: FoldResults) -> str:
     named += f" and {shown.size - _MOST_NAMED:,} more" if shown.size > _MOST_NAMED else ""
     return (
         f"{judged}: with the best {shown.size:,} of {len(results.ranking):,}, the log loss is "
-        f"{shown.loss:.3f}. The best are {named}."
+        f"{shown.loss:.3f}. The most useful are {named}."
     )

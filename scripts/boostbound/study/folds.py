@@ -57,7 +57,7 @@ def try_folds(learner: Learner, rows: TableRows) -> FoldResults | None:
     results = FoldResults(
         full=change(full, np.mean([len(fold.fitting) for fold in folds])),
         guessing=change(guessed, 0),
-        half=change(halved, np.mean([len(fold.fitting) for fold in halves])),
+        half=change(halved, len(halves[0].fitting)),
         ranking=[rows.encoder[at]["name"] for at in np.argsort(-np.mean(importances, axis=0))],
         fewer_columns=[],
     )

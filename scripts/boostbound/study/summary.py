@@ -12,6 +12,7 @@ from boostbound.splits.description import TableDescription
 from boostbound.study.advice import FoldResults, advice
 
 _NEARLY_TRUE = 0.03  # a probability that is off by at most this is called nearly true
+_TOO_NOISY = 0.1  # where chance explains a larger gap, the test rows show nothing
 
 
 def summarise(model: ModelDescription, folds: FoldResults | None) -> dict[str, str]:
@@ -26,7 +27,7 @@ def summarise(model: ModelDescription, folds: FoldResults | None) -> dict[str, s
     if model.periods and model.periods.rank:
         sentences["Periods"] = _periods(model.periods)
     # If rows were left out, the notice with the same heading replaces this sentence.
-    sentences["Rows"] = f"{table.labelled_rows:,} were read, and none left out."
+    sentences["Rows"] = f"{table.labelled_rows:,} rows were read, and none left out."
     sentences["Split"] = split(table)
     return sentences | {each.topic: each.text for each in model_notices(model)} | advice(folds)
 
@@ -43,7 +44,7 @@ def split(table: TableDescription) -> str:
 
 
 def _periods(periods: ErrorByPeriod) -> str:
-    best, *_, worst = sorted(periods.errors, key=lambda period: period.error)
+    best, worst = (end(periods.errors, key=lambda period: period.error) for end in (min, max))
     ends = " to ".join(f"{e.error:.1%} ({e.period}, {e.rows:,} rows)" for e in (best, worst))
     return f"In {len(periods.errors):,} held-out periods the error runs from {ends}."
 
@@ -82,10 +83,11 @@ def probabilities(bins: Reliability, table: TableDescription) -> str:
     is_off = (np.ceil(observed * draws - 1e-9) < low) | (np.floor(observed * draws + 1e-9) > high)
     gaps = np.abs(said - observed)
     if not is_off.any():
-        return (
-            "The probabilities can be trusted, as far as the test rows show. On average they are "
-            f"{100 * np.average(gaps, weights=bins.rows):.1f} points off, which chance explains."
-        )
+        gap = np.average(gaps, weights=bins.rows)
+        judged = "The probabilities can be trusted, as far as the test rows show"
+        if gap > _TOO_NOISY:
+            judged = "The test rows are too few to tell if the probabilities can be trusted"
+        return f"{judged}. On average they are {100 * gap:.1f} points off, which chance explains."
     worst = np.argmax(gaps * is_off)
     judged = "are nearly true" if gaps[worst] <= _NEARLY_TRUE else "cannot be fully trusted"
     return (
@@ -103,7 +105,5 @@ def _noise(error: float, rows: float) -> float:
 def overfitting(model: ModelDescription) -> str:
     train, test, table = model.train_error, model.test_error or 0.0, model.table
     radius = math.hypot(_noise(test, table.test_groups), _noise(train, table.train_groups))
-    errors = f"it is wrong on {train:.1%} of its training rows and {test:.1%} of the test rows"
-    if test - train > radius:
-        return f"The model overfits: {errors}. Only the test rows count."
-    return f"The model shows no clear overfitting: {errors}."
+    judged = "overfits" if test - train > radius else "shows no clear overfitting"
+    return f"The model {judged}: it is wrong on {train:.1%} of training rows and {test:.1%} of test rows."

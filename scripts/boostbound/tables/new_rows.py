@@ -80,7 +80,7 @@ def read_labelled(
     wanted, title = [entry["name"] for entry in encoder], title_of(source)
     cases = read_cases(source, reading, [reading.label, *wanted])
     if _names(cases.sheet, reading, encoder, title) != cases.sheet.names:
-        raise UserError(f"{title} lacks a column. It needs all of them, with the label's.")
+        raise UserError(f"{title} lacks a column. Without a header it needs all, the label too.")
     codes, left_out = match_labels(cases.label, label_rule)
     rows = np.flatnonzero(codes >= 0)
     table = {cells.name: cells.take(rows) for cells in cases.columns}

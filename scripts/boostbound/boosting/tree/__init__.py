@@ -2,5 +2,5 @@
 
 `bins` sorts the columns once. For each node, `passes` adds up every class's weight before every
 bin, `gains` bounds the gain of all splits in each bin, and `search` reads only the bins that could
-win. `growing` takes the nodes in turn. docs/engine.md derives the bounds.
+win. `growing` takes the nodes in turn. docs/internals/engine.md derives the bounds.
 """

@@ -89,7 +89,7 @@ class Card:
         lines = [f"{'Start with':<{width}}  {self.intercept:4d}"]
         for label, rule in zip(labels, self.rules, strict=True):
             lines.append(f"{label:<{width}}  {rule.points:+4d}")
-        lines.append("Add the points of every line that holds. A blank is above no number.")
+        lines.append("Add the points of every line that holds. A blank is never above a number.")
         lines.append(f"Above 0, answer {_plain(yes)}. Otherwise answer {_plain(no)}.")
         return "\n".join(lines)
 

@@ -48,7 +48,7 @@ class CardScorer(Scorer):
         least = next(n for n in math.floor(threshold) + np.arange(3) if n - 0.5 > threshold)
         text = (
             f"Add the points of every line that holds. With a total of {least} or more, the answer "
-            f"is {classes[1]!r}, and otherwise {classes[0]!r}. A blank is above no number."
+            f"is {classes[1]!r}, and otherwise {classes[0]!r}. A blank is never above a number."
         )
         table = [{"If": condition, "Points": f"{points:+d}"} for condition, points in lines]
         return Explanation("The scorecard", text, table)

@@ -1,4 +1,4 @@
-"""The prefix code for cards. docs/scorecard.md gives it bit by bit.
+"""The prefix code for cards. docs/internals/scorecard.md gives it bit by bit.
 
 A card is a series of choices. Each takes a slice of the interval that the earlier ones left, and
 the message is the shortest binary fraction whose every continuation lies in the last slice. The
