@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=config.schema.json
 # The target `benchmark`. These are defaults like those of config.yaml, and none of them is in
-# `run`. docs/benchmark.md has the method, and data/README.md credits each table.
+# `run`. docs/reference/benchmark.md has the method, and data/README.md credits each table.
 
 benchmark:
   experiments: [benchmark_random_splits, benchmark_standard_splits]

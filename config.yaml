@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=config.schema.json
-# The default study. `--configfile mine.yaml` lays your entries over these; docs/settings.md lists
+# The default study. `--configfile mine.yaml` lays your entries over these; docs/reference/settings.md lists
 # every key. Throughout, m is the number of training rows and d is the number of features plus one.
 
 run:
@@ -46,7 +46,7 @@ datasets:
       - https://raw.githubusercontent.com/doguilmak/Heart-Diseaseor-Attack-Classification/ceb708fa31ead97d75da096ba85526f284d00864/heart_disease_health_indicators_BRFSS2015.csv
 
 experiments:
-  # The paper's five. docs/method.md says where their settings differ from its text, and why.
+  # The paper's five. docs/reference/method.md says where their settings differ from its text, and why.
   rounds:
     title: Rounds of boosting
     purpose: The paper's Figure 1, which asks whether more rounds widen the gap.
@@ -127,7 +127,7 @@ experiments:
     views: [errors]
 
   # The fits of a figure share one seed. So the verdicts come from these: thinner grids, run again
-  # and again on fresh draws. docs/method.md says what each number of repeats can show.
+  # and again on fresh draws. docs/reference/method.md says what each number of repeats can show.
   rounds_replicated:
     title: Rounds of boosting, replicated
     purpose: Figure 1 on fresh draws, from which its verdict comes.

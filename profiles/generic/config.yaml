@@ -1,4 +1,4 @@
-# Any scheduler with a submit command. This one suits PBS; see docs/cluster.md for others.
+# Any scheduler with a submit command. This one suits PBS; see docs/reference/cluster.md for others.
 executor: cluster-generic
 cluster-generic-submit-cmd: >-
   qsub -V -l nodes=1:ppn={threads},mem={resources.mem_mb}mb,walltime=0:{resources.runtime}:00

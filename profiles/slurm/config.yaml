@@ -1,4 +1,4 @@
-# SLURM. Add your account and partition with --default-resources; see docs/cluster.md.
+# SLURM. Add your account and partition with --default-resources; see docs/reference/cluster.md.
 executor: slurm
 jobs: 50
 local-cores: 2 # for the short jobs that run where Snakemake does

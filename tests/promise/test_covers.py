@@ -22,8 +22,8 @@ def sites(rng, rows, names, spread=2.5):
 def test_a_ninth_site_is_outside_the_promise_which_says_so(names):
     table = sites(np.random.default_rng(0), 2000, names[:8])
     model = boostbound.fit(table, "y", learner="stump")
-    assert "`site`" in model.reason and "group=" in model.reason
-    assert "`site`" in str(model)
+    assert "'site'" in model.reason and "the group option" in model.reason
+    assert "'site'" in str(model)
     new = table[:4].assign(site=[names[0], names[8], None, names[7]], x0=[9.5, 0, 0, np.nan])
     assert model.covers(new).tolist() == [True, False, False, True]
     with pytest.warns(UserWarning, match="does not cover 2 of 4 rows.*2 in 'site'"):

@@ -110,7 +110,9 @@ def test_one_draw_as_a_file(project):
 
 
 def test_every_column_is_documented_and_every_table_has_its_settings(built):
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "results.md").read_text()))
+    documented = set(
+        re.findall(r"`(\w+)`", (ROOT / "docs" / "reference" / "results.md").read_text())
+    )
     for name in built.tables():
         assert set(built.table(name)) <= documented, name
     receipt = json.loads((built.results / "dimension" / "bounds.csv.meta.json").read_text())

@@ -312,6 +312,6 @@ def test_a_fault_gets_one_plain_line_and_leaves_nothing(tmp_path):
     people(100).to_csv(tmp_path / "t.csv", index=False)
     done = boostbound_command("study", "t.csv", "--label", "sold", cwd=tmp_path)
     assert done.returncode == 1
-    assert "no column 'sold' for --label" in done.stderr
+    assert "no column 'sold'" in done.stderr and "use --no-header" in done.stderr
     assert "Traceback" not in done.stderr
     assert len(list(tmp_path.iterdir())) == 1
