@@ -5,7 +5,7 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-# The library beside this file. A module that is given by address uses the installed one.
+# Import the library beside this file. A Snakefile that is loaded by URL uses the installed one.
 sys.path.insert(0, str(Path(str(workflow.current_basedir), "scripts")))
 
 

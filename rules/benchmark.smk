@@ -1,4 +1,4 @@
-# The field's data sets, joined from ordinary experiments into one table and one page.
+# The benchmark joins ordinary experiments on well-known data sets into one table and one page.
 
 BENCHMARK = f"{RESULTS}/benchmark"
 
@@ -67,7 +67,7 @@ rule benchmark_report:
         *map(awaited, benchmark_datasets()),
         table=f"{BENCHMARK}/table.csv",
         tables=letter_tables,
-        figure=lambda w: letter_tables(w) and f"{BENCHMARK}/letter.png",
+        figure=lambda w: f"{BENCHMARK}/letter.png" if letter_tables(w) else [],
         history=HISTORY,
     output:
         shown(f"{BENCHMARK}/report.html", "Benchmark", "Report"),

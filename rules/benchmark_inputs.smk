@@ -7,13 +7,13 @@ def benchmark_datasets():
 
 
 def awaited(dataset):
-    """One input function for each, so that all downloads start together."""
+    """An input function that only waits. With one for each data set, downloads start together."""
 
-    def nothing(wildcards):
+    def no_files(wildcards):
         is_available(dataset)
         return []
 
-    return nothing
+    return no_files
 
 
 def benchmark_tables(wildcards):
@@ -39,16 +39,15 @@ def is_usual(dataset, usual):
 
 
 def benchmark_method(wildcards):
-    """What the experiments' tables cannot show."""
-    usual, names = load_settings({}), SETTINGS.benchmark.experiments
+    """The facts about how the benchmark was run that the experiments' tables do not hold."""
+    usual = load_settings({})
     available = list(filter(is_available, benchmark_datasets()))
+    ready = [SETTINGS.experiments[name] for name in SETTINGS.benchmark.experiments if series(name)]
     return {
         "datasets": available,
         "usual": [name for name in available if is_usual(name, usual)],
         "missing": [name for name in benchmark_datasets() if name not in available],
-        "rounds": sorted(
-            {s.rounds for n in names if series(n) for s in SETTINGS.experiments[n].series}
-        ),
+        "rounds": sorted({each.rounds for experiment in ready for each in experiment.series}),
         "delta": SETTINGS.delta,
         "seed": SETTINGS.seed,
     }

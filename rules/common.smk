@@ -4,7 +4,7 @@ import atexit
 import os
 import re
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 
 from boostbound import __version__, provenance
@@ -24,7 +24,7 @@ MISSING = set()  # the data sets that this run wanted and could not get
 
 
 def fail(message):
-    # Snakemake wraps an ordinary exception in a traceback, and drops an exit's message.
+    # Print at exit, as Snakemake adds a traceback to an exception and drops SystemExit's message.
     MISSING.clear()
     atexit.register(print, f"boostbound: {message}", file=sys.stderr)
     raise SystemExit(1)
@@ -44,25 +44,25 @@ with plain_errors():
     STORE = Store(SETTINGS, Inventory(SETTINGS), workflow.is_main_process, UNDER_CONDA)
     OWN_BOUNDS = STORE.inventory.own_bounds()
     for name in SETTINGS.run if workflow.is_main_process else []:
-        STORE.series(name)  # any fault shows now, before training, whatever the target
+        STORE.series(name)  # planning now shows any fault before training, whatever the target
 
 PAPER_FIGURES = {}
 if (provenance.LIBRARY / "paper" / "roles.py").exists():
     from boostbound.paper.roles import CAPTIONS, FIGURES as PAPER_FIGURES, role_facts
 
-RULES = workflow.current_basedir
+RULES_FOLDER = workflow.current_basedir
 RESULTS = SETTINGS.results
 LOGS = f"{RESULTS}/logs"
-HISTORY = local(str(guard.HISTORY))
-# Snakemake would take braces in the clone's path for a wildcard.
+HISTORY = local(str(guard.HISTORY))  # an input that reruns a rule if Snakemake's records are lost
+# Braces in the clone's path are doubled, or Snakemake would take them for a wildcard.
 ENVIRONMENT = re.sub("([{}])", r"\1\1", str(provenance.WORKFLOW / "envs" / "jobs.yaml"))
 SMALL = {"mem_mb": 1000, "runtime": 10}  # the resources of a cheap rule
-FIRST = 1_000_000  # a priority
-ATTEMPT = uuid.uuid4().hex  # every run tries its downloads again
+FIRST = 1_000_000  # the highest priority of a job
+ATTEMPT = uuid.uuid4().hex  # it is new in every run, so that failed downloads are tried again
 
 # Scripts import the library that planned them, whichever copy is installed.
-SEARCHED = filter(None, [str(provenance.SCRIPTS), os.environ.get("PYTHONPATH")])
-os.environ.update(PYTHONPATH=os.pathsep.join(SEARCHED))
+IMPORT_PATHS = filter(None, [str(provenance.SCRIPTS), os.environ.get("PYTHONPATH")])
+os.environ.update(PYTHONPATH=os.pathsep.join(IMPORT_PATHS))
 if workflow.modifier.is_main_snakefile():
     os.environ.update(PYTHONSAFEPATH="1")  # or a cluster job would import from the working folder
 
@@ -74,7 +74,7 @@ def shown(path, category, name):
 
 def guard_outputs():
     if workflow.is_main_process:
-        ours = [each for each in workflow.rules if each.basedir == RULES]
+        ours = [each for each in workflow.rules if each.basedir == RULES_FOLDER]
         with plain_errors():
             guard.review(ours, is_planned=STORE.find)
             guard.remove_scratch(SETTINGS)
@@ -82,6 +82,7 @@ def guard_outputs():
         atexit.register(say_what_is_missing, STORE, MISSING, attempts, Path.cwd())
 
 
+# The pattern (?!) matches nothing, where an empty constraint would allow anything.
 wildcard_constraints:
     experiment="|".join(SETTINGS.experiments) or "(?!)",
     dataset="|".join(SETTINGS.datasets) or "(?!)",

@@ -1,8 +1,8 @@
-# Acquisition: downloads, single draws of synthetic data, and what is shown of a table.
+# Downloads, single draws of synthetic data, and the description and ranking of a table.
 
 
 checkpoint download:
-    """Try a missing table's addresses. The table is no output, so Snakemake never deletes it."""
+    """Download a missing table. It is not an output, so that Snakemake never deletes it."""
     output:
         local(f"{NOTES}/downloads/{{attempt}}/{{dataset}}"),
     log:
@@ -40,7 +40,7 @@ rule draw:
     resources:
         **SMALL,
     params:
-        settings=one_draw,
+        settings=draw_settings,
         code=code("draw"),
     script:
         "../scripts/draw.py"
@@ -72,7 +72,7 @@ rule list_columns:
 rule show_ranking:
     """Write the ranking as a figure and a table."""
     input:
-        ranking=lambda w: prepared(w.dataset) and STORE.ranking(w.dataset).path,
+        ranking=stored_ranking,
         history=HISTORY,
     output:
         shown(f"{RESULTS}/datasets/{{dataset}}/ranking.png", "Data", "{dataset}: ranking"),

@@ -3,7 +3,7 @@
 
 @plain_errors()
 def is_available(dataset):
-    """A missing table is first waited for, if it can be downloaded."""
+    """Whether a data set is there. If it can be downloaded, Snakemake tries that and asks again."""
     if STORE.is_available(dataset):
         return True
     # Without an executor, as under --report, no job can run.
@@ -25,13 +25,13 @@ def prepared(dataset):
 
 @plain_errors()
 def series(name):
-    """Those of an experiment's series whose data is there."""
+    """An experiment's series, without those whose data is still missing after any download."""
     for dataset in SETTINGS.experiments[name].datasets:
         is_available(dataset)
     return STORE.series(name)
 
 
-def runs(name):
+def is_run(name):
     return name in SETTINGS.run and bool(series(name))
 
 
@@ -43,8 +43,13 @@ def stored(wildcards):
 
 
 def stored_input(name):
-    # The key says all that matters of it, so its age does not count.
+    # A stored file's name is a hash of all that it depends on, so its age does not count.
     return lambda w: [ancient(path) for key, path in stored(w).inputs.items() if key == name]
+
+
+def stored_ranking(wildcards):
+    prepared(wildcards.dataset)  # it waits for a download, or says what is missing
+    return STORE.ranking(wildcards.dataset).path
 
 
 def blocks(wildcards):
@@ -54,6 +59,11 @@ def blocks(wildcards):
     if wildcards.table not in experiment.tables:
         fail(f"{name} has only the tables {', '.join(experiment.tables)}.")
     return [block.path for each in series(name) for block in each.blocks]
+
+
+def bounds_table(wildcards):
+    blocks(wildcards)  # it refuses a table that the experiment does not have
+    return f"{RESULTS}/{wildcards.experiment}/bounds.csv"
 
 
 def tables(name, names):
@@ -72,7 +82,7 @@ def view(wildcards):
 
 
 def real_data(names):
-    """The tables, as against generators, that some experiments are fitted to."""
+    """The data sets of the named experiments that are tables rather than generators."""
     used = dict.fromkeys(each.labels["dataset"] for name in names for each in series(name))
     return [dataset for dataset in used if not SETTINGS.datasets[dataset].generator]
 
@@ -82,28 +92,25 @@ def ranked_data(names):
     return list(dict.fromkeys(each.labels["dataset"] for each in ranked))
 
 
-def descriptions(datasets):
-    return [f"{RESULTS}/datasets/{dataset}/description.json" for dataset in datasets]
-
-
 def figures(names):
     stems = [f"{name}/{stem}" for name in names for stem in SETTINGS.experiments[name].figures]
     stems += [f"datasets/{dataset}/ranking" for dataset in ranked_data(names)]
     return [f"{RESULTS}/{stem}.png" for stem in stems]
 
 
-def in_role(role):
+def experiment_in_role(role):
     return getattr(SETTINGS.paper, role) or fail(f"paper.{role}: names no experiment")
 
 
 def role_tables(roles):
-    names = dict.fromkeys(map(in_role, roles))
+    names = dict.fromkeys(map(experiment_in_role, roles))
     bounds = {n: [] if SETTINGS.experiments[n].sweep == "rounds" else ["bounds"] for n in names}
     return [path for name in names for path in tables(name, ["fits", *bounds[name]])]
 
 
 def roles_run(roles=None):
-    return [role for role, name in SETTINGS.paper if role in (roles or [role]) and runs(name)]
+    """The paper's roles whose experiments run, out of all of them or out of the given `roles`."""
+    return [role for role, name in SETTINGS.paper if (not roles or role in roles) and is_run(name)]
 
 
 def paper_figures(numbers=PAPER_FIGURES):
@@ -112,13 +119,13 @@ def paper_figures(numbers=PAPER_FIGURES):
 
 
 def table1_roles():
-    """The two figures, and those of their replications that run."""
+    """The roles behind Table 1: Figures 2 and 3, and any of their replications that run."""
     return list(dict.fromkeys(["figure2", "figure3", *roles_run(TABLE1)]))
 
 
 @plain_errors()
 def default_study(wildcards):
-    """It refuses before any training. The inputs are then current, as for any rule."""
+    """Tables for the README. As an input function, it refuses other settings before training."""
     if not (provenance.WORKFLOW / "README.md").is_file():
         fail("The target readme rewrites a clone's README.md, and this is an installed copy.")
     if changed := ", ".join(changes_from_default(SETTINGS)):
@@ -142,8 +149,8 @@ def model_table():
 
 
 @plain_errors()
-def fitted(rule):
-    model_table()  # which waits for a download, or says what is missing
+def model_result(rule):
+    model_table()  # it waits for a download, or says what is missing
     return STORE.model(rule).path
 
 
@@ -159,8 +166,12 @@ def reported_data():
     return list(dict.fromkeys(of_model + real_data(reported())))
 
 
+def descriptions(wildcards):
+    return [f"{RESULTS}/datasets/{dataset}/description.json" for dataset in reported_data()]
+
+
 def reported():
-    return list(filter(runs, dict.fromkeys(SETTINGS.run)))
+    return list(filter(is_run, dict.fromkeys(SETTINGS.run)))
 
 
 def reported_tables(name):
@@ -169,7 +180,7 @@ def reported_tables(name):
 
 
 def experiment_files(name):
-    """One file of each kind from each of its jobs."""
+    """Enough of an experiment's outputs to make every one of its jobs run."""
     files = tables(name, SETTINGS.experiments[name].tables) + figures([name])
     if "certificates" in SETTINGS.experiments[name].shown:
         files.append(f"{RESULTS}/{name}/table.tex")
@@ -178,11 +189,11 @@ def experiment_files(name):
 
 
 def target(name):
-    """Separate functions, so that one that waits for a download holds up no other."""
+    """A target's inputs, as many functions, so that one awaiting a download holds up no other."""
     if name in SETTINGS.experiments:
         return [lambda w: experiment_files(name)]
-    parts = [lambda e=e: experiment_files(e) if runs(e) else [] for e in SETTINGS.run]
+    parts = [lambda e=e: experiment_files(e) if is_run(e) else [] for e in SETTINGS.run]
     parts += [lambda n=n: paper_figures([n]) for n in PAPER_FIGURES] + [table1, claims, model_files]
     page = [f"{RESULTS}/report.html"] if name in ("all", "report") else []
-    kind = {"all": "", "figures": ".png", "tables": ".csv", "report": ".html"}[name]
-    return [lambda w, part=part: [f for f in part() if f.endswith(kind)] for part in parts] + page
+    suffix = {"all": "", "figures": ".png", "tables": ".csv", "report": ".html"}[name]
+    return [lambda w, part=part: [f for f in part() if f.endswith(suffix)] for part in parts] + page

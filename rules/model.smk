@@ -5,7 +5,7 @@ rule save_model:
     """Test the model on the held-out rows, and save it with its promise."""
     input:
         table=lambda w: model_table().path,
-        fitted=lambda w: fitted("fit_model"),
+        fitted=lambda w: model_result("fit_model"),
         history=HISTORY,
     output:
         f"{RESULTS}/model.json",
@@ -29,7 +29,7 @@ rule summary:
     """Answer the plain questions about one table."""
     input:
         model=f"{RESULTS}/model.json",
-        folds=lambda w: fitted("fit_folds"),
+        folds=lambda w: model_result("fit_folds"),
         history=HISTORY,
     output:
         f"{RESULTS}/summary.json",

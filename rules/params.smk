@@ -4,16 +4,12 @@ STYLE = {"style": SETTINGS.style.model_dump()}
 
 
 def code(script):
-    """A hash of the library code that a script uses, and its packages' versions."""
-    taken = cache(lambda: provenance.fingerprint(script, pinned=UNDER_CONDA))
-    return lambda w: taken()
+    """A param with a script's fingerprint, which is computed only if a job needs it."""
+    fingerprint = cache(lambda: provenance.fingerprint(script, pinned=UNDER_CONDA))
+    return lambda w: fingerprint()
 
 
-def command(script):
-    return Command("python" if UNDER_CONDA else sys.executable, script)
-
-
-def resolved(wildcards):
+def table_settings(wildcards):
     """The settings behind an experiment's table, which its receipt keeps."""
     name, experiment = wildcards.experiment, SETTINGS.experiments[wildcards.experiment]
     datasets = {}
@@ -35,47 +31,47 @@ def resolved(wildcards):
     }
 
 
-def bounding(wildcards):
+def bounds_settings(wildcards):
     experiment = SETTINGS.experiments[wildcards.experiment]
     own = {"sweep": experiment.axis, "published_rho": experiment.published_rho}
-    own["plugins"] = OWN_BOUNDS
-    return resolved(wildcards) | own | {"delta": SETTINGS.delta}
+    return table_settings(wildcards) | own | {"plugins": OWN_BOUNDS, "delta": SETTINGS.delta}
 
 
 def display(name):
-    """The settings of a `experiments.results.Results`."""
+    """The settings that `experiments.results.Results` needs to show an experiment."""
     experiment = SETTINGS.experiments[name]
     own = experiment.model_dump(include={"published_rho", "trend_order", "one_panel"})
-    own["sweep"] = experiment.axis
-    # The values of any axis but m and d are trained apart, and join here into one line.
+    own |= {"sweep": experiment.axis, **experiment.wording(name)}
+    # On any axis but m and d, each value is trained as its own series. They join into a line here.
     lines = ({k: v for k, v in each.labels.items() if k != own["sweep"]} for each in series(name))
     labels = list({tuple(each.values()): each for each in lines}.values())
-    own |= experiment.wording(name)
     return own | {"name": name, "series": labels, "tables": real_data([name])}
 
 
-def tabulating(wildcards):
+def sweep_table_settings(wildcards):
     shown = display(wildcards.experiment)
     own = {key: shown[key] for key in ("name", "sweep", "series")}
     return own | {"delta": SETTINGS.delta, "own": SETTINGS.bounds}
 
 
 def role_displays(roles):
-    hashes = {name: STORE.shape(name).sha256 for name in real_data(map(in_role, roles))}
-    return {role: display(in_role(role)) | role_facts(SETTINGS, role, hashes) for role in roles}
+    names = {role: experiment_in_role(role) for role in roles}
+    hashes = {dataset: STORE.shape(dataset).sha256 for dataset in real_data(names.values())}
+    return {role: display(names[role]) | role_facts(SETTINGS, role, hashes) for role in roles}
 
 
 @plain_errors()
-def one_draw(wildcards):
+def draw_settings(wildcards):
     dataset = SETTINGS.datasets[wildcards.dataset]
     if not dataset.generator:
         fail(f"The data set {wildcards.dataset} is a table.")
     sizes = {key: int(wildcards[key]) for key in ("m", "d")}
     one_fit = Experiment(dataset=wildcards.dataset, sweep="m", **sizes)
-    shape, drawn = STORE.drawing(dataset, [sizes["d"]])
+    shape = STORE.inventory.generator(dataset, sizes["d"])
     checked_sizes(one_fit, one_fit.series[0], dataset, shape)
-    own = {"generator": dataset.drawing(SETTINGS.seed) | drawn, "repeat": int(wildcards.repeat)}
-    return sizes | own | {"plugins": STORE.inventory.plugin_digests(dataset.generator)}
+    generator = dataset.drawing(SETTINGS.seed) | ({"classes": shape.classes} if shape else {})
+    plugins = STORE.inventory.plugin_digests(dataset.generator)
+    return sizes | {"generator": generator, "repeat": int(wildcards.repeat), "plugins": plugins}
 
 
 def model_request(wildcards):
@@ -84,27 +80,25 @@ def model_request(wildcards):
 
 
 def training_priority(wildcards):
-    """Figure 1 first. Then the longest, so that short jobs fill the cores at the end."""
+    """Figure 1 comes first, then the longest jobs, so that short ones fill the cores at the end."""
     early = STORE.series(SETTINGS.paper.figure1) if SETTINGS.paper.figure1 in SETTINGS.run else []
     is_early = any(wildcards.key == block.key for each in early for block in each.blocks)
     return FIRST // 2 if is_early else 1 + stored(wildcards).seconds
 
 
-def pruning(wildcards):
-    """What was made from a data set is kept while an experiment on it cannot be planned."""
+def prune_settings(wildcards):
+    """A data set's results are all kept while an experiment on it cannot be planned."""
     unplanned = set()
     for name, experiment in SETTINGS.experiments.items():
-        try:
-            unplanned |= set(experiment.datasets) - {
-                s.labels["dataset"] for s in STORE.series(name)
-            }
-        except UserError:
-            unplanned |= set(experiment.datasets)
+        planned = set()
+        with suppress(UserError):
+            planned = {each.labels["dataset"] for each in STORE.series(name)}
+        unplanned |= set(experiment.datasets) - planned
     keep = sorted({result.key for result in STORE.plan_all()})
     return {"store": f"{RESULTS}/store", "keep": keep, "unplanned": sorted(unplanned)}
 
 
-def page(wildcards):
+def report_settings(wildcards):
     names, model = reported(), None
     used = [d for name in SETTINGS.run for d in SETTINGS.experiments[name].datasets]
     used = dict.fromkeys([SETTINGS.model.dataset, *used] if SETTINGS.model else used)

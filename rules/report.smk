@@ -6,12 +6,12 @@ rule write_report:
     input:
         tables=lambda w: [path for name in reported() for path in reported_tables(name)],
         figures=lambda w: figures(reported()) + paper_figures(),
-        descriptions=lambda w: descriptions(reported_data()),
+        descriptions=descriptions,
         table1=lambda w: table1(),
         claims=claims(),
-        findings=[f"{RESULTS}/findings.json" for _ in claims()],
-        model=lambda w: model_files()[:1],
-        folds=lambda w: [fitted("fit_folds")] if model_files() else [],
+        findings=[f"{RESULTS}/findings.json"] if claims() else [],
+        model=lambda w: [f"{RESULTS}/model.json"] if model_files() else [],
+        folds=lambda w: [model_result("fit_folds")] if model_files() else [],
         history=HISTORY,
     output:
         shown(f"{RESULTS}/report.html", "Findings", "Report"),
@@ -23,7 +23,7 @@ rule write_report:
     resources:
         **SMALL,
     params:
-        settings=page,
+        settings=report_settings,
         code=code("write_report"),
         caption="Findings, figures, tables and provenance in one page.",
     script:

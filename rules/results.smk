@@ -12,14 +12,14 @@ rule gather:
         f"{LOGS}/gather/{{experiment}}-{{table}}.log",
     wildcard_constraints:
         table="fits|curves|margins",
-    priority: lambda w: FIRST * (w.experiment == SETTINGS.paper.figure1)
+    priority: lambda w: FIRST if w.experiment == SETTINGS.paper.figure1 else 0
     localrule: True
     conda:
         ENVIRONMENT
     resources:
         **SMALL,
     params:
-        settings=resolved,
+        settings=table_settings,
         code=code("gather"),
     script:
         "../scripts/gather.py"
@@ -42,7 +42,7 @@ rule bounds:
     resources:
         **SMALL,
     params:
-        settings=bounding,
+        settings=bounds_settings,
         code=code("bounds"),
     script:
         "../scripts/bounds.py"
@@ -51,7 +51,7 @@ rule bounds:
 rule analyse:
     """Count how often the bounds held, or find where they become informative."""
     input:
-        bounds=lambda w: blocks(w) and f"{RESULTS}/{w.experiment}/bounds.csv",
+        bounds=bounds_table,
         history=HISTORY,
     output:
         f"{RESULTS}/{{experiment}}/{{table}}.csv",
@@ -65,7 +65,7 @@ rule analyse:
     resources:
         **SMALL,
     params:
-        settings=bounding,
+        settings=bounds_settings,
         code=code("analyse"),
     script:
         "../scripts/analyse.py"
@@ -113,7 +113,7 @@ rule tabulate_sweep:
     resources:
         **SMALL,
     params:
-        settings=tabulating,
+        settings=sweep_table_settings,
         code=code("tabulate_sweep"),
     script:
         "../scripts/tabulate_sweep.py"

@@ -26,7 +26,7 @@ for costly, pattern in STORE.paths.items():
             mem_mb=lambda w, attempt: stored(w).mem_mb(attempt),
             runtime=lambda w, attempt: stored(w).minutes(attempt),
         params:
-            script=command(f"{costly}.py"),
+            script=Command("python" if UNDER_CONDA else sys.executable, f"{costly}.py"),
             job=stored,
         shell:
             "{params.script} {params.job:q} --output {output:q} --log {log:q}"
@@ -43,7 +43,7 @@ rule prune:
     resources:
         **SMALL,
     params:
-        settings=pruning,
+        settings=prune_settings,
         code=code("prune"),
     script:
         "../scripts/prune.py"

@@ -14,4 +14,4 @@ def main(job: Job) -> None:
     split = Prepared.load(job.input("table")).divide(job.settings["test"])
     learner = make_learner(LearnerSettings(**job.settings["learner"]), job.threads)
     results = try_folds(learner, split.training)
-    write_json(job.outputs[0], results and results.model_dump())
+    write_json(job.outputs[0], results.model_dump() if results else None)

@@ -12,11 +12,11 @@ from boostbound.tables.formats.source import content_digest
 @run
 def main(job: Job) -> None:
     settings = dict(job.settings)
-    sources = [each and Path(each) for each in settings.pop("sources")]
+    sources = [Path(each) if each else None for each in settings.pop("sources")]
     if (staged := staged_table(settings)).exists():
         shutil.move(staged, job.outputs[0])
         return
-    from boostbound.splits.prepared import prepare
+    from boostbound.splits.prepared import prepare  # imported late, as it is slow to load
 
     prepare(sources[0], settings["reading"], settings["seed"], sources[1]).save(job.outputs[0])
     for source, sha256 in zip(sources, (settings["sha256"], settings["test_sha256"]), strict=True):

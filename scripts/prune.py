@@ -1,4 +1,4 @@
-"""Delete the stored results that are ours, are as we wrote them, and that no experiment uses."""
+"""Delete the stored results that nothing uses, unless someone else wrote or changed them."""
 
 from pathlib import Path
 

@@ -15,6 +15,6 @@ def main(job: Job) -> None:
     write_csv(table, csv)
     text = f"{text_tables.markdown(cells)}\n{text_tables.markdown_text(caption)}\n"
     markdown.write_text(text, encoding="utf-8")
-    # The series names itself, and the page has no room for the experiment as well.
+    # A printed page has no room for the experiment's column, and the series identifies each row.
     cells, caption = cells.drop(columns="Experiment"), caption.removeprefix("Table 1. ")
     latex.write_text(text_tables.latex(cells, caption), encoding="utf-8")

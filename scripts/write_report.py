@@ -8,8 +8,8 @@ from boostbound.report.page import render_report
 @run
 def main(job: Job) -> None:
     settings = dict(job.settings)
-    for path in job.inputs["table1"]:
-        from boostbound.paper.table1 import table1_for_reading  # the package may be gone
+    if job.inputs["table1"]:
+        from boostbound.paper.table1 import table1_for_reading  # the package `paper` is optional
 
-        settings["table1"] = table1_for_reading(read_table(path))
+        settings["table1"] = table1_for_reading(read_table(job.input("table1")))
     job.outputs[0].write_text(render_report(settings, job.inputs), encoding="utf-8")

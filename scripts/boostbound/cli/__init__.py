@@ -20,7 +20,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
-            run.main(arguments[1:])  # most of them are Snakemake's
+            run.main(arguments[1:])  # it passes unknown options on to Snakemake, and never returns
         options = parser.parse_args(arguments)
         os.environ[INTERFACE] = "command"
         sys.exit(COMMANDS[options.command].main(options))

@@ -18,10 +18,9 @@ def main(options: argparse.Namespace) -> int:
     from boostbound.promise.checking import check
 
     try:
-        contradicted, lines = check(
-            open_model(options.model), options.file, **reading.given(options)
-        )
-    except Exception as error:  # whatever it is, it must not pass for a broken promise
+        model = open_model(options.model)
+        contradicted, lines = check(model, options.file, **reading.given(options))
+    except Exception as error:  # Python would exit with 1, which here means a broken promise
         is_plain = isinstance(error, UserError | OSError)
         print(f"boostbound: {error}" if is_plain else traceback.format_exc(), file=sys.stderr)
         return 2

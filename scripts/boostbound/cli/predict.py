@@ -45,7 +45,7 @@ def main(options: argparse.Namespace) -> int:
     with _output(options.out) as file:
         for number, batch in enumerate(batches):
             scope = scope_of(model.description, batch)
-            write_csv(_answers(model, batch, scope.covered), file, header=not number)
+            write_csv(_answers(model, batch, scope.covered), file, header=number == 0)
             tally.add(batch, scope)
     print(f"Predicted {tally.rows:,} rows.", *tally.notices(), sep="\n", file=sys.stderr)
     return 0
@@ -55,7 +55,7 @@ def _answers(model: "Model", batch: Any, covered: Any) -> Any:
     import pandas as pd
 
     scores = model.scorer.scores(batch)
-    # A file gets TRUE back as TRUE, and a whole number in its plain form.
+    # Classes keep the table's spelling, such as TRUE, but whole numbers are written plainly.
     pairs = zip(model.classes, model.description.table.classes, strict=True)
     names = [value if type(value) is int else name for value, name in pairs]
     own = pd.DataFrame(model.probabilities(scores), columns=names).add_prefix("probability_")
@@ -65,7 +65,7 @@ def _answers(model: "Model", batch: Any, covered: Any) -> Any:
 
 @contextmanager
 def _output(path: Path | None) -> Iterator[IO[str]]:
-    """A receipt beside the file shows that it is ours to replace."""
+    """Opens the output. A file is replaced only if its receipt shows that we wrote it."""
     if path is None:
         yield sys.stdout
         return

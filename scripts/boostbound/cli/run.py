@@ -12,6 +12,7 @@ from boostbound.errors import UserError
 from boostbound.provenance import WORKFLOW
 
 CONFIG = "config.yaml"
+_SETS_CORES = re.compile("-[a-z]*[cj]|--cores|--jobs")  # short options can be joined, as in -nc4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,22 +36,25 @@ def snakemake_command(arguments: list[str]) -> list[str]:
     profiles = WORKFLOW / "profiles"
     # -P keeps the working folder's Python files out of the imports.
     command = [sys.executable, "-P", "-m", "snakemake", f"--directory={known.directory}"]
-    # Snakemake would take anything called `default` for the workflow's profile.
-    command += [f"--workflow-profile={profiles / 'default'}"] * Path("default").exists()
+    if Path("default").exists():  # Snakemake would take it for the workflow's profile
+        command.append(f"--workflow-profile={profiles / 'default'}")
     command += [*rest, "--snakefile", str(WORKFLOW / "Snakefile")]
-    command += ["--logger", "boostbound"] * ("--logger" not in rest)
+    if "--logger" not in rest:
+        command += ["--logger", "boostbound"]
     for profile in known.profile:
         is_ours = (profiles / profile).is_dir() and not Path(profile).exists()
         command += ["--profile", str(profiles / profile) if is_ours else profile]
-    if not known.profile and not any(re.match("-[a-z]*[cj]|--cores|--jobs", each) for each in rest):
+    if not known.profile and not any(map(_SETS_CORES.match, rest)):
         command += ["--cores", "all"]
-    files = [str(known.directory / CONFIG)] * (known.directory / CONFIG).is_file()
-    files += [str(WORKFLOW / "config.quick.yaml")] * known.quick + known.configfile
+    files = [str(known.directory / CONFIG)] if (known.directory / CONFIG).is_file() else []
+    if known.quick:
+        files.append(str(WORKFLOW / "config.quick.yaml"))
+    files += known.configfile
     for file in files:
         # Snakemake would expand a file of any size, and run any template in it.
         if "__use_yte__" in read_yaml(Path(file)):
             raise UserError(f"{file} is a template that could run code. Remove its __use_yte__.")
-    return command + ["--configfile", *files] * bool(files)
+    return [*command, "--configfile", *files] if files else command
 
 
 def main(arguments: list[str]) -> NoReturn:

@@ -47,10 +47,10 @@ def main(options: argparse.Namespace) -> int:
         notes = folder / NOTES if (folder / CONFIG).exists() else Path(scratch)
         given = reading.given(options) | ({"independent": True} if options.independent else {})
         given |= {"test": options.test} if options.test else {}
-        asked = options.learner, options.recall, options.sweeps
-        config = plan(folder, notes, options.file, given, *asked)
+        choices = options.learner, options.recall, options.sweeps
+        config = plan(folder, notes, options.file, given, *choices)
         shutil.copytree(scratch, folder / NOTES, dirs_exist_ok=True)
-    with _held(folder, options.unlock):
+    with _locked(folder, options.unlock):
         write_config(folder, config)
         # The findings are printed here, as no hook runs when all is up to date.
         if subprocess.call(snakemake_command([f"--directory={folder}", "--no-hooks"])):
@@ -62,8 +62,8 @@ def main(options: argparse.Namespace) -> int:
 
 
 @contextmanager
-def _held(folder: Path, unlock: bool) -> Iterator[None]:
-    """Snakemake locks a folder only after it has read the config, which is too late for us."""
+def _locked(folder: Path, unlock: bool) -> Iterator[None]:
+    """Keeps other studies out. Snakemake's own lock comes too late to protect the config."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         try:

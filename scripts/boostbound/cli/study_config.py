@@ -19,6 +19,7 @@ from boostbound.jobs.inventory import Inventory
 from boostbound.learners.registry import DEFAULT_LEARNER, check_classes, complete_learner
 from boostbound.promise.defaults import DELTA, SEED, check_share, usual_test_share
 
+# The config's first line ends with a hash of the other lines, so that an edit shows.
 _SEAL = "# Written by `boostbound study`, which leaves this file alone once you edit it. Seal: "
 
 
@@ -44,11 +45,8 @@ def plan(
     recall: float | None = None,
     sweeps: bool | None = None,
 ) -> dict[str, Any]:
-    """The config. With the `notes` that this leaves, the workflow need not read the table again.
-
-    A folder keeps its learner and its sweeps, unless they are given.
-    """
-    with suppress(UserError):  # which a new folder raises
+    """Returns the config, and leaves the table in `notes` so that it need not be read again."""
+    with suppress(UserError):  # a folder with a study keeps its learner and sweeps by default
         before = load_settings(read_yaml(folder / CONFIG))
         learner = learner or before.table_model.learner.written
         sweeps = bool(before.run) if sweeps is None else sweeps
@@ -56,9 +54,8 @@ def plan(
     estimator = complete_learner(learner)["estimator"]
     check_share("recall", recall)
     test = share_or_file(options.get("test", usual_test_share(recall)))
-    files = {"path": file} | (
-        {} if isinstance(test, float) or test == "auto" else {"test": Path(test)}
-    )
+    has_second_file = isinstance(test, str) and test != "auto"
+    files = {"path": file, "test": Path(str(test))} if has_second_file else {"path": file}
     dataset = options | {"test": test} | {key: str(path.absolute()) for key, path in files.items()}
     model = {"dataset": "table", "learner": learner} | ({"recall": recall} if recall else {})
     config: dict[str, Any] = {"run": [], "delta": DELTA, "seed": SEED, "offline": True}

@@ -6,8 +6,9 @@ from boostbound.boosting.base_learners import BASE_LEARNERS
 from boostbound.jobs.inventory import TableShape
 from boostbound.learners.registry import ADABOOST, complete_learner, entry_of, usual_rounds
 
-_SMALLEST_M, _POINTS = 20, 8
-_MANY_ROWS = 20_000  # from which repeats differ little, and cost much
+_SMALLEST_M = 20
+_POINTS = 8  # the most values of m or of d in a sweep, which are spaced logarithmically
+_MANY_ROWS = 20_000  # with so many rows, repeats differ little and cost much
 
 
 def sweeps_for(table: TableShape, learner: str) -> dict[str, Any]:
@@ -38,7 +39,7 @@ def sweeps_for(table: TableShape, learner: str) -> dict[str, Any]:
             "purpose": "What does it cost to keep only the most important features?",
             "sweep": "d",
             "m": rows if entry == ADABOOST else min(rows, _MANY_ROWS),
-            "d": sorted(count + 1 for count in features),
+            "d": sorted(count + 1 for count in features),  # d is the number of features plus one
         },
     }
     if not entry.has_rounds:

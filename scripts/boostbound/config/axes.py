@@ -1,11 +1,11 @@
-"""The settings that can vary beside those that every table has, and how an axis is named."""
+"""The settings that an experiment's `vary` can hold, and how an axis is named in figures."""
 
 from typing import Any
 
 OF_GENERATOR = "flip_y", "class_sep", "n_informative", "n_redundant", "data_seed", "options."
 OF_LEARNER = "depth", "vc_dimension", "params."
 VARIABLE = *OF_GENERATOR, *OF_LEARNER, "early_stop"
-ROUNDS = "max_rounds"  # the column of several `rounds`, each fitted on its own
+ROUNDS = "max_rounds"  # the column for `rounds` when it has several values, each with its own fit
 
 TITLES = {
     "m": "Training rows m",
@@ -20,9 +20,9 @@ TITLES = {
 
 
 def is_among(key: str, names: tuple[str, ...]) -> bool:
-    """A name that ends in a dot stands for all that begin with it."""
+    """A name that ends in a dot, such as `params.`, stands for any key like `params.alpha`."""
     head, dot, tail = key.partition(".")
-    return head + dot in names and tail.isidentifier() == bool(dot)
+    return f"{head}." in names and tail.isidentifier() if dot else key in names
 
 
 def is_varied(column: str) -> bool:
@@ -38,6 +38,6 @@ def written(value: Any) -> str:
 
 
 def point(axis: str, value: Any) -> str:
-    """Such as m = 1,000."""
+    """A point of a sweep in words, such as "m = 1,000"."""
     names = {"round": "T", ROUNDS: "T", "learning_rate": "learning rate"}
     return f"{names.get(axis, axis.rpartition('.')[2])} = {written(value)}"

@@ -1,17 +1,17 @@
-"""What every group of settings has in common."""
+"""The types of single settings, and the base class of every section of the settings."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from boostbound.config.axes import is_among
-
-NAME_PATTERN = r"[A-Za-z][A-Za-z0-9_-]{0,63}"
+from boostbound.errors import UserError
 
 
 def _not_yes_or_no(value: Any) -> Any:
@@ -26,7 +26,7 @@ def _as_text(value: Any) -> Any:
 
 
 def _plain_value(value: Any) -> Any:
-    """`--config` passes everything as text, and YAML does so for 1e-3."""
+    """Parses text, because `--config` passes everything as text and YAML takes 1e-3 for text."""
     if not isinstance(value, str):
         return value
     if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value):
@@ -42,8 +42,8 @@ def _number(value: Any) -> Any:
     raise ValueError(f"expected a number; got {value!r}")
 
 
-def _data(value: Any) -> Any:
-    """YAML also has dates, sets and bytes, which no key or job could hold."""
+def _json_value(value: Any) -> Any:
+    """Refuses YAML's dates, sets and bytes, because settings are hashed and passed on as JSON."""
     try:
         json.dumps(value, sort_keys=True)
     except TypeError:
@@ -55,12 +55,12 @@ def as_list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
 Text = Annotated[str, BeforeValidator(_as_text)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_yes_or_no)]
 Positive = Annotated[float, Field(gt=0), BeforeValidator(_not_yes_or_no)]
 Number = Annotated[int | float, BeforeValidator(_number)]
-Plain = Annotated[Any, BeforeValidator(_data)]
+Plain = Annotated[Any, BeforeValidator(_json_value)]
 PluginName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*(\.\w+)*$")]
 Seed = Annotated[int, Field(ge=0, lt=2**31), BeforeValidator(_not_yes_or_no)]
 
@@ -70,7 +70,16 @@ def suggest(word: str, choices: list[str]) -> str:
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
 
 
-class Group(BaseModel):
+@contextmanager
+def error_prefix(prefix: str) -> Iterator[None]:
+    """Starts the message of any `UserError` in the block with the setting that caused it."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{prefix}{error}") from None
+
+
+class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
@@ -89,21 +98,17 @@ class Group(BaseModel):
                     raise ValueError(f"unknown setting {key}; {suggest(str(key), known)}")
         return given
 
-
-_Group = TypeVar("_Group", bound=Group)
-
-
-def with_varied(group: _Group, varied: Mapping[str, Any], own: tuple[str, ...]) -> _Group:
-    """With those of the varied settings that are its `own`, checked as if written in it."""
-    given = group.model_dump(exclude_unset=True)
-    changes = {key: value for key, value in varied.items() if is_among(key, own)}
-    for key, value in changes.items():
-        head, _, tail = key.partition(".")
-        given[head] = given.get(head, {}) | {tail: value} if tail else value
-    try:
-        changed = group.model_validate(given)
-    except ValidationError as error:
-        problem = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise ValueError(f"vary: with {changes}, {problem[0].lower()}{problem[1:]}") from None
-    changed.__pydantic_private__ = group.__pydantic_private__
-    return changed
+    def with_varied(self, varied: Mapping[str, Any], names: tuple[str, ...]) -> Self:
+        """A copy with the `varied` settings that are among `names`, checked like any others."""
+        given = self.model_dump(exclude_unset=True)
+        changes = {key: value for key, value in varied.items() if is_among(key, names)}
+        for key, value in changes.items():
+            head, _, tail = key.partition(".")
+            given[head] = given.get(head, {}) | {tail: value} if tail else value
+        try:
+            changed = self.model_validate(given)
+        except ValidationError as error:
+            problem = error.errors()[0]["msg"].removeprefix("Value error, ")
+            raise ValueError(f"vary: with {changes}, {problem[0].lower()}{problem[1:]}") from None
+        changed.__pydantic_private__ = self.__pydantic_private__
+        return changed

@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any
 
 from boostbound.boosting.base_learners import scikit_seconds
+from boostbound.config.base import error_prefix
 from boostbound.config.datasets import HASTIE_FEATURES, Dataset
 from boostbound.config.experiments import Experiment, Series
 from boostbound.config.grids import ALL_ROWS
@@ -22,16 +23,16 @@ MAX_GENERATED_CELLS = 500_000_000
 
 
 def model_seconds(cells: int) -> float:
-    """The rough cost of a learner that makes its own choices, such as `auto`."""
+    """The rough time that a learner such as `auto` takes on so many rows times features."""
     return 1 + cells * 2e-5
 
 
 def cut(
     experiment: Experiment, series: Series, d: Sequence[int]
 ) -> Iterator[tuple[dict[str, list[int]], float]]:
-    """Each block's values of m and d with the ends of its repeats, and its rough seconds."""
-    axis, grid = "d" if experiment.sweep == "d" else "m", {"m": series.m, "d": d}
-    learner, rounds, swept = series.learner, series.rounds, grid[axis]
+    """Yields each block's values of m and d and range of repeats, with its rough seconds."""
+    axis, swept = ("d", d) if experiment.sweep == "d" else ("m", series.m)
+    learner, rounds = series.learner, series.rounds
     fit_seconds = learner.base.seconds if learner.base and not learner.params else scikit_seconds
     true_error_seconds = 5e-4 * rounds if "true_error" in experiment.measures else 0
 
@@ -42,26 +43,27 @@ def cut(
             return model_seconds(m * width)
         return fit_seconds(rounds, m, width, learner.depth or 1) + true_error_seconds
 
-    def number(value: int) -> int:
-        # A list of values is taken to be sparse.
+    def block_number(value: int) -> int:
+        # This estimates the time of all fits up to here, which on average cost half of this one.
+        # A list has no spacing to count by, so it is taken to have a few values.
         values_up_to_here = value / swept.step if isinstance(swept, range) else 4
         return int(values_up_to_here * cost(value) / 2 / BLOCK_SECONDS)
 
-    for _, group in groupby(swept, number):
-        own = {"m": [series.m[0]], "d": [d[0]], axis: list(group)}
-        seconds = sum(map(cost, own[axis]))
-        together = max(1, int(BLOCK_SECONDS / seconds))
-        for first in range(0, experiment.repeats, together):
-            end = min(first + together, experiment.repeats)
-            yield own | {"repeats": [first, end]}, seconds * (end - first)
+    for _, values in groupby(swept, block_number):
+        grid = {"m": [series.m[0]], "d": [d[0]], axis: list(values)}
+        seconds = sum(map(cost, grid[axis]))
+        repeats_per_block = max(1, int(BLOCK_SECONDS / seconds))
+        for first in range(0, experiment.repeats, repeats_per_block):
+            end = min(first + repeats_per_block, experiment.repeats)
+            yield grid | {"repeats": [first, end]}, seconds * (end - first)
 
 
 def checked_sizes(
     experiment: Experiment, series: Series, dataset: Dataset, table: Any = None
 ) -> tuple[Sequence[int], int | None]:
-    """The values of d, and the test size if it is not m. Raises what the data cannot supply.
+    """Returns the values of d, and the test size or None for m. Refuses sizes that the data lacks.
 
-    `table` has the shape of any data set that is not one of the built-in generators.
+    `table` is the shape of the table or of the user's generator, and None for a built-in one.
     """
     name, m, test_size = series.dataset, series.m[-1], experiment.test_size
     if m == ALL_ROWS:
@@ -72,10 +74,8 @@ def checked_sizes(
         raise UserError(f"views: coverage needs the true error, which {name} cannot give")
     if table and table.classes > 2 and "loss" in experiment.shown:
         raise UserError(f"views: loss needs two classes, and {name} has {table.classes}")
-    try:
+    with error_prefix("learner: "):
         check_classes(series.learner.estimator, table.classes if table else 2)
-    except UserError as error:
-        raise UserError(f"learner: {error}") from None
     fewest, most = 2, None
     if dataset.generator == "make_classification":
         fewest = dataset.n_informative + dataset.n_redundant + 1

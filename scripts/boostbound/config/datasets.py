@@ -5,14 +5,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from boostbound.config.base import Count, Group, Plain, PluginName, Positive, Seed, Text, as_list
+from boostbound.config.base import Count, Plain, PluginName, Positive, Section, Seed, Text, as_list
 from boostbound.errors import UserError
 
 HASTIE_FEATURES = 10
 GENERATORS = "make_classification", "make_hastie_10_2"
-_READING = {
-    "label", "positive", "drop", "text", "group", "time", "independent", "test", "test_last",
-}  # fmt: skip
+_SPLITTING = {"group", "time", "independent", "test", "test_last"}
+_READING = {"label", "positive", "drop", "text"} | _SPLITTING
 _FETCHING = {"urls", "sha256", "test_urls", "test_sha256", "optional"}
 _KEYS_BY_KIND = {
     "make_classification": {"data_seed", "class_sep", "flip_y", "n_informative", "n_redundant"},
@@ -26,6 +25,7 @@ Hash = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
 
 
 def share_or_file(test: Any) -> float | str:
+    """Reads `test`. Something like 30 or 30% is refused, rather than taken for a file's name."""
     if re.fullmatch(r"0?\.\d+|0\.?", str(test)):
         return float(test)
     if re.fullmatch(r"[-+]?[\d.,]+ ?%?", str(test)):
@@ -33,7 +33,7 @@ def share_or_file(test: Any) -> float | str:
     return test
 
 
-class Dataset(Group):
+class Dataset(Section):
     """An entry of `datasets`. It has exactly one of `generator`, `path` and `bundled`."""
 
     generator: PluginName | None = None
@@ -49,7 +49,7 @@ class Dataset(Group):
     n_informative: Annotated[Count, Field(ge=2)] = 2
     """`make_classification`: features that carry the label."""
     n_redundant: Annotated[int, Field(ge=0)] = 2
-    """`make_classification`: combinations of those."""
+    """`make_classification`: features that are combinations of the informative ones."""
 
     path: Text | None = None
     """A table's file, relative to the working directory."""
@@ -58,7 +58,7 @@ class Dataset(Group):
     label: Text | None = None
     """The column to predict."""
     positive: Text | None = None
-    """The label's positive value. With more than two, the others then count as one class."""
+    """The label's positive value. All of its other values then count as one class."""
     drop: Annotated[list[Text], BeforeValidator(as_list)] = []
     """Columns not to learn from. They still show which rows belong together."""
     text: Annotated[list[Text], BeforeValidator(as_list)] = []
@@ -66,7 +66,7 @@ class Dataset(Group):
     group: Text | None = None
     """The column that says which rows form a group, such as those of one patient."""
     time: Text | None = None
-    """The column to split by: the latest rows test, or whole periods if those differ."""
+    """The column of times. The latest rows are held out, or whole periods if periods differ."""
     independent: bool = False
     """Skip the search for copies, groups and drift."""
     test: Annotated[
@@ -74,7 +74,7 @@ class Dataset(Group):
     ] = 0.5
     """The share to hold out, `auto` for one that suits the table's size, or a second file."""
     test_last: Count | None = None
-    """Hold out the table's last so many rows, in place of a share."""
+    """The number of rows to hold out from the end of the table, in place of a share."""
     resplit: bool = False
     """Draw a new split, encoder and ranking for each repeat, in place of reshuffling each side."""
     header: bool = True
@@ -84,7 +84,7 @@ class Dataset(Group):
     encoding: str = "utf-8"
     """The encoding of a text file."""
     decimal: Literal[".", ","] | None = None
-    """The decimal mark, for a file in which it cannot be told."""
+    """The decimal mark, for a file whose numbers leave it in doubt."""
     scale: bool = True
     """Standardise the columns for perceptrons."""
     urls: Addresses = []
@@ -96,7 +96,7 @@ class Dataset(Group):
     test_sha256: Hash | None = None
     """As `sha256`, for the second file."""
     optional: bool = False
-    """While the file is missing, end a run without asking for it."""
+    """If the file is missing, do not ask for it at the end of a run."""
 
     @model_validator(mode="before")
     @classmethod
@@ -108,7 +108,7 @@ class Dataset(Group):
     @field_validator("positive", mode="before")
     @classmethod
     def _yaml_truth(cls, value: Any) -> Any:
-        """YAML reads a bare yes as true. The label reader takes either for the other."""
+        """YAML reads a bare yes as true. That is safe, as the label reader treats them alike."""
         return str(value).lower() if isinstance(value, bool) else value
 
     @field_validator("test", mode="before")
@@ -166,6 +166,6 @@ class Dataset(Group):
         }
 
     def reading(self) -> dict[str, Any]:
-        """All that a table's reading depends on, apart from its content."""
+        """All that reading a table depends on, apart from the contents and names of its files."""
         keys = _READING | {"bundled", "header", "sheet", "encoding", "decimal"}
         return self.model_dump(include=keys) | ({"test": 0.5} if self.test_file else {})

@@ -11,37 +11,16 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from boostbound.boosting.base_learners import BASE_LEARNERS, BaseEntry
+from boostbound.config import grids
 from boostbound.config.axes import OF_LEARNER, ROUNDS, VARIABLE, is_among
-from boostbound.config.base import (
-    Count,
-    Group,
-    Name,
-    Plain,
-    Positive,
-    Text,
-    as_list,
-    suggest,
-    with_varied,
-)
-from boostbound.config.grids import (
-    MAX_FITS,
-    MAX_SERIES,
-    Counts,
-    Grid,
-    Rates,
-    Rounds,
-    Sizes,
-    Values,
-    grid_values,
-    one_or_more,
-    values,
-)
+from boostbound.config.base import Count, Name, Plain, Positive, Section, Text, as_list, suggest
+from boostbound.config.grids import MAX_FITS, MAX_SERIES, one_or_more, sorted_counts
 from boostbound.config.views import ANY, VIEWS, ViewName
 from boostbound.learners.registry import ADABOOST, complete_learner, entry_of
 
 
-class Learner(Group):
-    """A `learner` in full. `perceptron`, `stump`, `tree3` or any other name will do for short."""
+class Learner(Section):
+    """The long form of a `learner`. The short form is a name, such as `auto` or `tree3`."""
 
     estimator: str
     """`auto`, `scorecard`, or AdaBoost on `perceptron`, `stump`, `tree`, a plugin or a class."""
@@ -50,7 +29,7 @@ class Learner(Group):
     params: dict[str, Plain] = {}
     """Arguments for the scikit-learn class, or the plugin."""
     vc_dimension: Count | None = None
-    """Of an imported classifier. Without it only the held-out certificates apply."""
+    """The VC dimension of an imported base learner. Without it only held-out certificates apply."""
     name: Name | None = None
     """What tables and figures call it."""
     _written: str | None = PrivateAttr(None)
@@ -83,7 +62,7 @@ class Learner(Group):
 
     @property
     def written(self) -> str:
-        """The name in the config, whose letter case a built-in one ignores."""
+        """The name as the config spells it, such as Tree3, where `estimator` would be tree."""
         return self._written or self.estimator
 
     @property
@@ -94,22 +73,22 @@ class Learner(Group):
 Names = Annotated[list[Name], Field(min_length=1), one_or_more(Name)]
 Learners = Annotated[list[Learner], Field(min_length=1), one_or_more(Learner | str)]
 Views = Annotated[list[ViewName], Field(min_length=1), one_or_more(ViewName)]
-_SWEPT_AS_THEY_ARE = "m", "d", "rounds", "learning_rate"
+_SWEPT_WITHOUT_VARY = "m", "d", "rounds", "learning_rate"
 
 
-class Combination(Group):
+class Combination(Section):
     """An entry of `combinations`: values that go together."""
 
     dataset: Names | None = None
     """A name in `datasets`, or several."""
     learner: Learners | None = None
     """The learner, or several. Defaults to `perceptron`."""
-    learning_rate: Rates | None = None
+    learning_rate: grids.Rates | None = None
     """The factor on every step: a number, a list or a range. Defaults to 1."""
-    m: Sizes | None = None
+    m: grids.Sizes | None = None
     """Training rows: a number, a list or a range. `all` is every training row of a table."""
-    d: Grid | None = None
-    """Features plus one, the best ranked first. Defaults to all features."""
+    d: grids.Grid | None = None
+    """The number of features plus one. A table gives its best ranked. Defaults to all features."""
 
 
 class Series(NamedTuple):
@@ -133,14 +112,14 @@ class Experiment(Combination):
     """A sentence under that heading. Defaults to what it fits."""
     sweep: str
     """The x axis: `m`, `d`, `rounds`, `learning_rate`, or a key of `vary`."""
-    vary: dict[str, Values] = {}
+    vary: dict[str, grids.Values] = {}
     """Values for [other settings](workbench.md#sweep-any-setting), such as `flip_y` or `depth`."""
     combinations: list[Combination] = []
     """Explicit combinations of the five keys above, in place of their product."""
-    rounds: Rounds = 50
-    """The most rounds of boosting, T. Each of a list or a range is fitted on its own."""
+    rounds: grids.Rounds = 50
+    """The most rounds of boosting, T. Each value of a list or a range gets its own fit."""
     early_stop: bool = True
-    """Stop at a learner that is no better than chance, as scikit-learn does."""
+    """Stop at a base learner that is no better than chance, as scikit-learn does."""
     repeats: Count = 1
     """Draws of a generator, or reshuffles or new splits of a table."""
     replication: bool = False
@@ -148,12 +127,12 @@ class Experiment(Combination):
     test_size: Count | Literal["all"] | None = None
     """Test rows. `all` is a table's whole test side. Defaults to m, or to `all` with `m: all`."""
     within_table: bool = False
-    """Lower any m or d that its table no longer has, in place of refusing it."""
+    """Lower an m or d that is too large for the table, instead of refusing it."""
     views: Views | None = None
     """The figures. The first is `figure.*`. Defaults to `gap` over m or d, or else `errors`."""
     one_panel: bool = False
     """Draw the series together in the `gap`, `epsilon`, `errors` and `certificates` views."""
-    margin_rounds: Counts | None = None
+    margin_rounds: grids.Counts | None = None
     """The rounds that the `margins` view shows besides the last. Defaults to 1, 10, 100, ..."""
     published_rho: Positive | None = None
     """Also draw the paper's curve, with this constant for the margin."""
@@ -162,11 +141,10 @@ class Experiment(Combination):
 
     @model_validator(mode="before")
     @classmethod
-    def _depth_to_come(cls, given: Any) -> Any:
-        """A plain `tree` will do where `vary` gives the depths."""
-        if isinstance(given, dict) and isinstance(vary := given.get("vary"), dict):
-            return _with_some_depth(given) if "depth" in vary else given
-        return given
+    def _allow_varied_depth(cls, given: Any) -> Any:
+        """A `tree` needs no depth of its own if `vary` gives the depths."""
+        vary = given.get("vary") if isinstance(given, dict) else None
+        return _with_dummy_depth(given) if isinstance(vary, dict) and "depth" in vary else given
 
     @field_validator("vary", mode="before")
     @classmethod
@@ -181,7 +159,7 @@ class Experiment(Combination):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.sweep not in (axes := [*_SWEPT_AS_THEY_ARE, *self.vary]):
+        if self.sweep not in (axes := [*_SWEPT_WITHOUT_VARY, *self.vary]):
             hint = f"list its values, as in vary: {{{self.sweep}: [...]}}"
             hint = hint if is_among(self.sweep, VARIABLE) else suggest(self.sweep, axes)
             raise ValueError(f"sweep: {self.sweep} has no values; {hint}")
@@ -195,7 +173,8 @@ class Experiment(Combination):
                     )
                 if not any(given) and key in ("dataset", "m", self.sweep):
                     raise ValueError(f"{key} is missing")
-        if not all(isinstance(each, bool) for each in values(self.vary.get("early_stop", []))):
+        early_stops = grids.values(self.vary.get("early_stop", []))
+        if not all(isinstance(each, bool) for each in early_stops):
             raise ValueError("vary: early_stop is true or false")
         self._check_limits()
         labels = [(*self.labels(each).values(), self._unswept(each)) for each in self.series]
@@ -212,23 +191,22 @@ class Experiment(Combination):
             entry = entry_of(name)
             if entry != ADABOOST and {"loss", "margins"} & set(self.shown):
                 raise ValueError(f"views: loss and margins are for AdaBoost's vote, not {name}")
-            for key, setting in ((ROUNDS, "rounds"), ("early_stop",) * 2, ("learning_rate",) * 2):
-                if key in (self.axis, *self.varied) and setting not in entry.takes:
+            for setting in ("rounds", "early_stop", "learning_rate"):
+                column = ROUNDS if setting == "rounds" else setting
+                if column in (self.axis, *self.varied) and setting not in entry.takes:
                     raise ValueError(f"{name} takes no {setting}, so that cannot vary")
         if "epsilon" in self.shown and self.published_rho is None:
             raise ValueError("views: epsilon needs published_rho")
         return self
 
     def wording(self, name: str) -> dict[str, str]:
-        """Its title and its purpose, given or derived."""
+        """The experiment's title and purpose. Defaults are made from its name and its settings."""
         words = re.sub("[_-]+", " ", name)
         learners = ", ".join(dict.fromkeys(self.labels(each)["learner"] for each in self.series))
         swept = {"m": "training rows", "d": "features"}.get(self.sweep, self.sweep)
         fitted = f"Boosting with {learners} on {', '.join(self.datasets)}, in a sweep over {swept}."
-        return {
-            "title": self.title or words[0].upper() + words[1:],
-            "purpose": self.purpose or fitted,
-        }
+        title = words[0].upper() + words[1:]
+        return {"title": self.title or title, "purpose": self.purpose or fitted}
 
     @property
     def shown(self) -> list[str]:
@@ -242,7 +220,8 @@ class Experiment(Combination):
     @cached_property
     def varied(self) -> dict[str, bool]:
         """The settings that get a column of their own, and whether all their values are numbers."""
-        listed = {ROUNDS: grid_values(self.rounds)} | {k: values(v) for k, v in self.vary.items()}
+        listed = {ROUNDS: sorted_counts(self.rounds)}
+        listed |= {key: grids.values(grid) for key, grid in self.vary.items()}
         return {
             key: all(type(value) in (int, float) for value in each)
             for key, each in listed.items()
@@ -250,9 +229,9 @@ class Experiment(Combination):
         }
 
     def labels(self, series: Series) -> dict[str, Any]:
-        """Its values in the tables' columns, apart from m and d."""
+        """The values that name a series in the tables' columns, apart from m and d."""
         learner, own = series.learner, {ROUNDS: series.rounds, **series.varied}
-        name = learner.name or learner.estimator if "depth" in self.varied else learner.label
+        name = (learner.name or learner.estimator) if "depth" in self.varied else learner.label
         found = {"dataset": series.dataset, "learner": name, "learning_rate": series.learning_rate}
         for key, is_numeric in self.varied.items():
             is_plain = is_numeric or (isinstance(own[key], str) and own[key])
@@ -284,33 +263,31 @@ class Experiment(Combination):
     def series(self) -> list[Series]:
         found: list[Series] = []
         for axes in self._axes():
-            for key in "md":  # a series takes all values of the swept one, and one of the other
-                axes[key] = [axes[key]] if key == self.sweep else [v and [v] for v in axes[key]]
+            for key in ("m", "d"):  # a series takes all values of the swept one, or else just one
+                singly = ([value] if value else None for value in axes[key])
+                axes[key] = [axes[key]] if key == self.sweep else list(singly)
             for point in (dict(zip(axes, each, strict=True)) for each in product(*axes.values())):
                 varied = {key: point.pop(key) for key in self.vary}
                 if any(is_among(key, OF_LEARNER) for key in varied):
-                    point["learner"] = with_varied(point["learner"], varied, OF_LEARNER)
+                    point["learner"] = point["learner"].with_varied(varied, OF_LEARNER)
                 found.append(Series(**point, varied=varied))
         return found
 
     def _axes(self) -> Iterator[dict[str, Sequence[Any]]]:
         """For each combination, the values of each of its keys."""
-        usual: dict[str, Any] = {
-            "learner": [Learner(estimator="perceptron")],
-            "learning_rate": [1.0],
-        }
         for combination in self.combinations or [Combination()]:
-            given = {
-                k: getattr(combination, k) or getattr(self, k) for k in Combination.model_fields
-            }
-            grids = {key: grid_values(given[key]) for key in "md" if given[key]}
-            axes = {key: values(value or usual.get(key, [None])) for key, value in given.items()}
-            axes["learning_rate"] = list(map(float, axes["learning_rate"]))
-            axes |= grids | {"rounds": grid_values(self.rounds)}
-            yield axes | {key: values(each) for key, each in self.vary.items()}
+            given = {key: value or getattr(self, key) for key, value in combination}
+            yield {
+                "dataset": given["dataset"],
+                "learner": given["learner"] or [Learner(estimator="perceptron")],
+                "learning_rate": list(map(float, grids.values(given["learning_rate"] or 1))),
+                "m": sorted_counts(given["m"]),
+                "d": sorted_counts(given["d"]) if given["d"] else [None],
+                "rounds": sorted_counts(self.rounds),
+            } | {key: grids.values(grid) for key, grid in self.vary.items()}
 
     def _check_limits(self) -> None:
-        """By counting, before any list is made."""
+        """Counts the fits and the series without listing them, as the list could be huge."""
         sizes = [{key: len(values) for key, values in axes.items()} for axes in self._axes()]
         fits = self.repeats * sum(math.prod(each.values()) for each in sizes)
         within = self.sweep if self.sweep in ("m", "d") else ""
@@ -320,11 +297,11 @@ class Experiment(Combination):
                 raise ValueError(f"{count:,} {what} are more than the limit of {limit:,}")
 
     def _unswept(self, series: Series) -> str:
-        return str([getattr(series, axis) for axis in "md" if axis != self.sweep])
+        return str([getattr(series, axis) for axis in ("m", "d") if axis != self.sweep])
 
 
-def _with_some_depth(entry: Any) -> Any:
-    """An experiment or a combination as given, in which each tree has a depth."""
+def _with_dummy_depth(entry: Any) -> Any:
+    """Gives the trees of a raw experiment or combination a depth, which `vary` later replaces."""
     if not isinstance(entry, dict):
         return entry
     changed = dict(entry)
@@ -332,5 +309,5 @@ def _with_some_depth(entry: Any) -> Any:
         learners = ({"estimator": e} if e == "tree" else e for e in as_list(entry["learner"]))
         changed["learner"] = [{"depth": 1} | e if isinstance(e, dict) else e for e in learners]
     if entry.get("combinations"):
-        changed["combinations"] = list(map(_with_some_depth, as_list(entry["combinations"])))
+        changed["combinations"] = list(map(_with_dummy_depth, as_list(entry["combinations"])))
     return changed

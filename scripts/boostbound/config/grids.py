@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from boostbound.config.base import Count, Group, Number, Plain, Positive, as_list
+from boostbound.config.base import Count, Number, Plain, Positive, Section, as_list
 
 MAX_FITS, MAX_SERIES, MAX_ROUNDS = 5_000_000, 10_000, 100_000
-ALL_ROWS = 2**62  # what `m: all` stands as until the table is known
+ALL_ROWS = 2**62  # stands for `m: all` until the table's size is known, and sorts last
 
 
-class Range(Group):
-    """Evenly or logarithmically spaced values. They are whole if all that is given is."""
+class Range(Section):
+    """Evenly or logarithmically spaced values. They are whole if `from`, `to` and `step` are."""
 
     start: Number = Field(alias="from")
     """The first value."""
@@ -22,7 +22,7 @@ class Range(Group):
     step: Annotated[Number, Field(gt=0)] | None = None
     """The spacing. Defaults to 1."""
     per_decade: Annotated[Count, Field(le=100)] | None = None
-    """In place of `step`, the steps to each tenfold. From 10, three give 10, 22, 46, 100."""
+    """In place of `step`, the steps in each factor of ten. From 10, three give 10, 22, 46, 100."""
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:
@@ -43,7 +43,7 @@ class Range(Group):
 
     @property
     def values(self) -> Sequence[Any]:
-        """None depends on `to`, so extending a range keeps the fits that it had."""
+        """No value depends on `to`, so extending a range keeps the fits that it had."""
         start, step = self.start, self.step or 1
         if self.per_decade:
             count = int(self.per_decade * (math.log10(self.to) - math.log10(start)) + 1e-9)
@@ -52,7 +52,7 @@ class Range(Group):
             return sorted({start, *others})
         if self.is_whole:
             return range(int(start), int(self.to) + 1, int(step))
-        count = int((self.to - start) / step + 1e-9)
+        count = int((self.to - start) / step + 1e-9)  # rounding must not lose the last value
         places = 9 - math.floor(math.log10(step))  # so that three steps of 0.1 are 0.3
         return [round(float(start + k * step), places) for k in range(count + 1)]
 
@@ -81,36 +81,31 @@ def _form(value: Any) -> str:
     return "[range]" if isinstance(value, dict | Range) else "[values]"
 
 
-# The tags keep a message to the form that was meant.
-_RANGE, _VALUES, _SOME = Tag("[range]"), Tag("[values]"), Field(min_length=1)
-Counts = Annotated[list[Count], _SOME, one_or_more(Count)]
+# With tags, pydantic checks only the form that the user meant, and reports only its faults.
+_RANGE, _VALUES, _NOT_EMPTY = Tag("[range]"), Tag("[values]"), Field(min_length=1)
+Counts = Annotated[list[Count], _NOT_EMPTY, one_or_more(Count)]
 _CountRange = Annotated[Range, _counts_up_to(ALL_ROWS - 1), _RANGE]
 _Size = Annotated[
     Annotated[Literal["all"], Tag("[all]")] | Annotated[Count, Tag("[count]")],
     Discriminator(lambda value: "[all]" if value == "all" else "[count]"),
 ]
 _Round = Annotated[Count, Field(le=MAX_ROUNDS)]
+_SizeList = Annotated[list[_Size], _NOT_EMPTY, one_or_more(_Size), _VALUES]
+_RateList = Annotated[list[Positive], _NOT_EMPTY, one_or_more(Positive), _VALUES]
+_ValueList = Annotated[list[Plain], _NOT_EMPTY, one_or_more(Plain), _VALUES]
+_BY_FORM = Discriminator(_form)
 
-Grid = Annotated[_CountRange | Annotated[Counts, _VALUES], Discriminator(_form)]
-Sizes = Annotated[
-    _CountRange | Annotated[list[_Size], _SOME, one_or_more(_Size), _VALUES], Discriminator(_form)
-]
-Rates = Annotated[
-    Annotated[Range, AfterValidator(_above_zero), _RANGE]
-    | Annotated[list[Positive], _SOME, one_or_more(Positive), _VALUES],
-    Discriminator(_form),
-]
+Grid = Annotated[_CountRange | Annotated[Counts, _VALUES], _BY_FORM]
+Sizes = Annotated[_CountRange | _SizeList, _BY_FORM]
+Rates = Annotated[Annotated[Range, AfterValidator(_above_zero), _RANGE] | _RateList, _BY_FORM]
+Values = Annotated[Annotated[Range, _RANGE] | _ValueList, _BY_FORM]
 Rounds = Annotated[
     Annotated[_Round, Tag("[one]")]
-    | Annotated[list[_Round], _SOME, _VALUES]
+    | Annotated[list[_Round], _NOT_EMPTY, _VALUES]
     | Annotated[Range, _counts_up_to(MAX_ROUNDS), _RANGE],
     Discriminator(
-        lambda value: _form(value) if isinstance(value, list | dict | Range) else "[one]"
+        lambda given: _form(given) if isinstance(given, list | dict | Range) else "[one]"
     ),
-]
-Values = Annotated[
-    Annotated[Range, _RANGE] | Annotated[list[Plain], _SOME, one_or_more(Plain), _VALUES],
-    Discriminator(_form),
 ]
 
 
@@ -118,8 +113,8 @@ def values(grid: Any) -> Sequence[Any]:
     return grid.values if isinstance(grid, Range) else as_list(grid)
 
 
-def grid_values(grid: Any) -> Sequence[int]:
-    """Of m, d or rounds, in order."""
+def sorted_counts(grid: Any) -> Sequence[int]:
+    """The distinct values of m, d or rounds, in rising order."""
     if isinstance(grid, Range):
         return grid.values
     return sorted({ALL_ROWS if each == "all" else each for each in as_list(grid)})

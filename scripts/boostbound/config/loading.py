@@ -21,7 +21,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
         text = path.read_bytes()
-        # Before it is built, as merge keys multiply its entries while that is done.
+        # The size is checked before loading, because YAML's merge keys multiply entries then.
         _check_size(yaml.compose(text, _LOADER), str(path))
         content = yaml.load(text, _LOADER)
     except (OSError, yaml.YAMLError) as error:
@@ -42,7 +42,7 @@ def _check_size(settings: Any, name: str) -> None:
             waiting += [(part, depth + 1) for part in parts]
             count += len(parts)
         elif isinstance(item, str):
-            count += len(item) // 100
+            count += len(item) // 100  # a long text counts as many values
         if count > MAX_VALUES or depth > MAX_DEPTH:
             raise UserError(
                 f"{name}: with its anchors written out, it passes the limit of {MAX_VALUES:,} "
@@ -64,9 +64,9 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
 
 
 def _drop_stray_replications(defaults: dict[str, Any], overrides: Mapping[str, Any]) -> None:
-    """A default replication stands for the default figure, and its grid may not suit another.
+    """Takes a replication out of the default `run` if the user changes the figure that it repeats.
 
-    So it leaves the default `run` when that figure's grid changes, and goes with its data set.
+    Its grid may no longer suit that figure. If its data set is removed, it is removed altogether.
     """
     merged = _overlay(defaults, overrides)
     for role, figure in REPLICATED.items():
@@ -104,6 +104,7 @@ def _overlay(defaults: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[
 
 
 def _describe(fault: Any) -> str:
+    """One of pydantic's errors as a message. Its location also holds tags, which are left out."""
     places = [part for part in fault["loc"] if isinstance(part, str) and "[" not in part]
     setting = ".".join(part for part in places if part != "constrained-int")
     if fault["type"] == "value_error":

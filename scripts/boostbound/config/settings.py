@@ -5,19 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from boostbound.config import base
 from boostbound.config.axes import OF_GENERATOR
-from boostbound.config.base import (
-    Count,
-    Group,
-    Name,
-    PluginName,
-    Positive,
-    Seed,
-    Text,
-    as_list,
-    suggest,
-    with_varied,
-)
+from boostbound.config.base import Count, Name, PluginName, Positive, Section, Seed, Text, suggest
 from boostbound.config.datasets import Dataset
 from boostbound.config.experiments import Experiment, Learner, Series
 from boostbound.config.grids import MAX_ROUNDS
@@ -26,6 +16,7 @@ from boostbound.learners.registry import DEFAULT_LEARNER, learner_settings
 from boostbound.promise.defaults import DELTA, SEED, usual_test_share
 
 MAX_EXPERIMENTS = 200
+# This validator does nothing but tell the schema that a learner may also be given by name.
 OneLearner = Annotated[Learner, BeforeValidator(lambda x: x, json_schema_input_type=Learner | str)]
 # An experiment is a target and a folder, so it cannot share a name with a rule or another folder.
 RESERVED_NAMES = frozenset({
@@ -37,16 +28,16 @@ RESERVED_NAMES = frozenset({
 })  # fmt: skip
 
 
-class Ranking(Group):
+class Ranking(Section):
     """`ranking`: the random forest that orders a table's features on its training rows."""
 
     trees: Count = 1000
     """The number of trees."""
     leaves: Annotated[Count, Field(ge=2)] = 30
-    """The most leaves of each."""
+    """The most leaves that a tree may have."""
 
 
-class Style(Group):
+class Style(Section):
     """`style`: the look of the figures."""
 
     dpi: Annotated[Count, Field(ge=30, le=1200)] = 150
@@ -55,7 +46,7 @@ class Style(Group):
     """The size of all text."""
 
 
-class Paper(Group):
+class Paper(Section):
     """`paper`: which experiment makes each of the paper's figures and tests each claim."""
 
     figure1: Name | None = None
@@ -69,7 +60,7 @@ class Paper(Group):
     figure4_right: Name | None = None
     """A sweep over m on real data."""
     figure1_replicated: Name | None = None
-    """Figure 1 on other draws. Verdicts come from this role and those below, a repeat a trial."""
+    """Figure 1 on other draws. Verdicts use this role and those below. Each repeat is a trial."""
     figure2_replicated: Name | None = None
     """Figure 2 on a thinner grid, many times over. It also gives Table 1's spread."""
     figure3_replicated: Name | None = None
@@ -86,11 +77,11 @@ class Paper(Group):
     """An experiment with the `loss` view, for the claims about the exponential loss."""
 
 
-class Model(Group):
+class Model(Section):
     """`model`: the model of one table, with its promise. Its defaults are those of `fit`."""
 
     dataset: Name
-    """A table in `datasets`. Unless that has a `test`, the share to hold out suits its size."""
+    """A table in `datasets`. Its `test` then defaults to `auto`, or to 0.5 with `recall`."""
     learner: OneLearner = Field(DEFAULT_LEARNER, validate_default=True)
     """Any [learner](#learner)."""
     recall: Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -103,13 +94,13 @@ class Model(Group):
     """Stop AdaBoost at a base learner that is no better than chance."""
 
 
-class Benchmark(Group):
+class Benchmark(Section):
     """`benchmark`: the experiments behind that target. Its defaults are `config.benchmark.yaml`."""
 
-    experiments: Annotated[list[Name], BeforeValidator(as_list)] = []
-    """Those in its table. Each has the `certificates` view, and one m for each series."""
+    experiments: Annotated[list[Name], BeforeValidator(base.as_list)] = []
+    """The experiments in its table. Each has the `certificates` view, and one m for each series."""
     letter: Name | None = None
-    """One series over rounds with the `margins` view, to set beside Schapire et al. 1998."""
+    """A sweep over rounds with one series and the `margins` view, as in Schapire et al. 1998."""
 
 
 # The figure that each role runs again on a thinner grid.
@@ -139,14 +130,14 @@ _ROLES = {
 }
 
 
-class Settings(Group):
+class Settings(Section):
     """The top level."""
 
-    run: Annotated[list[Name], BeforeValidator(as_list)] = []
+    run: Annotated[list[Name], BeforeValidator(base.as_list)] = []
     """The experiments that `all` builds."""
     delta: Annotated[float, Field(gt=0, lt=1)] = DELTA
     """Each certificate holds with probability 1 - delta."""
-    bounds: Annotated[list[PluginName], BeforeValidator(as_list)] = []
+    bounds: Annotated[list[PluginName], BeforeValidator(base.as_list)] = []
     """Bounds of [your own](workbench.md), which every experiment gets."""
     seed: Seed = SEED
     """Seeds the split, the model and the ranking, and is the default `data_seed`."""
@@ -228,7 +219,7 @@ class Settings(Group):
 
     def dataset_of(self, series: Series) -> Dataset:
         dataset = self.datasets[series.dataset]
-        return with_varied(dataset, series.varied, OF_GENERATOR) if series.varied else dataset
+        return dataset.with_varied(series.varied, OF_GENERATOR) if series.varied else dataset
 
     def fitting(self, experiment: Experiment, series: Series) -> dict[str, Any]:
         """All that a series' fits depend on, apart from their rows."""

@@ -12,49 +12,36 @@ from boostbound.bounds import certificates as bounds
 from boostbound.bounds.conditions import delta_after_search
 from boostbound.bounds.margins import paper_epsilon
 from boostbound.bounds.own import OwnBound
-from boostbound.experiments.tables import (
-    SERIES,
-    Records,
-    fitted_by_series,
-    in_order,
-    point_keys,
-    stacked,
-)
+from boostbound.experiments import tables
 from boostbound.model.evidence import DoesNotApply, Evidence, Missing
 
 _ERRORS = ["test_error", "true_error"]
-_UNASKED: dict[str, Any] = dict.fromkeys(
-    ["coded", "finite", "held_out", "posterior"],
-    Missing("it needs the certificates or the coverage view"),
-)
+_NEEDS_VIEW = Missing("it needs the certificates or the coverage view")
+_UNASKED: dict[str, Any] = dict.fromkeys(["coded", "finite", "held_out", "posterior"], _NEEDS_VIEW)
 
 
-def bounds_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
-    delta = settings["delta"]
-    in_full, own = (
-        "certificates" in settings["measures"],
-        list(map(OwnBound, settings.get("plugins", ()))),
-    )
+def bounds_table(records: tables.Records, settings: Mapping[str, Any]) -> pd.DataFrame:
+    delta, in_full = settings["delta"], "certificates" in settings["measures"]
+    own = list(map(OwnBound, settings.get("plugins", ())))
     names = bounds.CERTIFICATES if in_full else ["margin"]
     rows = []
     for fit in records:
-        absent = f"there is no model ({fit['status']})"
-        evidence = fit.get("evidence") or Evidence.none(absent)
+        evidence = fit.get("evidence") or Evidence.none(f"there is no model ({fit['status']})")
         try:
-            left = _left(fit, delta)
+            delta_left = _delta_left(fit, delta)
         except DoesNotApply as reason:
-            evidence, left = Evidence.none(str(reason)), delta
-        results = bounds.certificates(evidence, left, names)
+            evidence, delta_left = Evidence.none(str(reason)), delta
+        results = bounds.certificates(evidence, delta_left, names)
         if own and not in_full:  # the store may hold more, but a value must not depend on that
             evidence = replace(evidence, **_UNASKED)
-        results += [each.apply(evidence, left) for each in own]
+        results += [each.apply(evidence, delta_left) for each in own]
         results += _paper_curves(fit, delta, settings["published_rho"])
-        keys = [*point_keys(fit), "repeat"]
+        keys = [*tables.point_keys(fit), "repeat"]
         shared = [fit[key] for key in keys] + [fit.get("train_error"), fit["baseline_error"]]
         rows += [(*shared, *result, *_errors_of_model(fit, result, delta)) for result in results]
     columns = [*keys, "train_error", "baseline_error", *bounds.Result._fields, *_ERRORS]
     numeric = dict.fromkeys(["train_error", *_ERRORS], float)
-    table = in_order(pd.DataFrame(rows, columns=columns).astype(numeric))
+    table = tables.in_order(pd.DataFrame(rows, columns=columns).astype(numeric))
     table["epsilon"] = (table["value"] - table.pop("train_error")).where(table["model"] == "fitted")
     table["vacuous"] = table["value"] >= 1
     table["informative"] = table["certified"] & (table["value"] < table["baseline_error"])
@@ -62,7 +49,8 @@ def bounds_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
     return table[[*keys, *order, "baseline_error"]]
 
 
-def _left(fit: Mapping[str, Any], delta: float) -> float:
+def _delta_left(fit: Mapping[str, Any], delta: float) -> float:
+    """The search for groups uses up a share of delta if it reads the labels."""
     return delta_after_search(delta) if fit.get("labels_searched") else delta
 
 
@@ -70,9 +58,8 @@ def _paper_curves(
     fit: Mapping[str, Any], delta: float, published_rho: float | None
 ) -> Iterator[bounds.Result]:
     """The paper's two readings of its equation 2. Neither is a certificate."""
-    curves = [
-        ("equation2", fit.get("min_margin"), "rho is measured on the sample, not fixed before")
-    ]
+    flaw = "rho is measured on the sample, not fixed before"
+    curves = [("equation2", fit.get("min_margin"), flaw)]
     if published_rho is not None:
         flaw = f"it takes rho = {published_rho:g} but keeps the plain training error"
         curves.append(("published", published_rho, flaw))
@@ -92,24 +79,16 @@ def _errors_of_model(fit: Mapping[str, Any], result: bounds.Result, delta: float
         return [fit.get(name) for name in _ERRORS]
     if math.isnan(result.value):
         return [None, None]
-    place = bounds.best_rounding(fit["evidence"], _left(fit, delta))[1]
+    place = bounds.best_rounding(fit["evidence"], _delta_left(fit, delta))[1]
     return [errors[place] if (errors := fit.get(f"rounded_{name}")) else None for name in _ERRORS]
 
 
-def margin_terms_table(records: Records, settings: Mapping[str, Any]) -> pd.DataFrame:
-    parts = []
-    for labels, fitted, _ in fitted_by_series(records):
-        if not fitted:
-            continue
-        value: Any
+def margin_terms_table(records: tables.Records, settings: Mapping[str, Any]) -> pd.DataFrame:
+    parts, delta = [], settings["delta"]
+    for labels, fitted, _ in tables.fitted_points(records):
         try:
-            value = np.mean(
-                [
-                    bounds.margin_by_rho(fit["evidence"], _left(fit, settings["delta"]))
-                    for fit in fitted
-                ],
-                axis=0,
-            )
+            by_fit = [bounds.margin_by_rho(f["evidence"], _delta_left(f, delta)) for f in fitted]
+            value: Any = np.mean(by_fit, axis=0)
         except DoesNotApply:
             value = np.nan
         loss = np.mean([fit["evidence"].training.margin_loss for fit in fitted], axis=0)
@@ -117,7 +96,7 @@ def margin_terms_table(records: Records, settings: Mapping[str, Any]) -> pd.Data
         terms = {"rho": rho, "margin_loss": loss, "penalty": value - loss}
         test_error = np.mean([fit["test_error"] for fit in fitted])
         parts.append(pd.DataFrame(labels | terms | {"value": value, "test_error": test_error}))
-    return stacked(parts, [*SERIES, "rho", "margin_loss", "penalty", "value", "test_error"])
+    return tables.stacked(parts, ["rho", "margin_loss", "penalty", "value", "test_error"])
 
 
 TABLES = {"bounds": bounds_table, "margin_terms": margin_terms_table}

@@ -1,4 +1,4 @@
-"""One fit of a sweep: the last two steps of `fit`, on a sample, and the record that is stored."""
+"""One fit of a sweep. It fits and evaluates a learner on a sample, and makes a record to store."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -53,10 +53,8 @@ class Fitter:
         test_errors = []
         for scores in scorer.staged_scores(test) if "curves" in measures else [scorer.scores(test)]:
             test_errors.append(_error(scores, test))
-        scored, in_full = (
-            Scored(progress.error(), progress.margins(), scores),
-            "certificates" in measures,
-        )
+        scored = Scored(progress.error(), progress.margins(), scores)  # the last round's scores
+        in_full = "certificates" in measures
         found = evaluate(scorer, split, scored, settings, in_full)
 
         record |= {"status": "ok", "rounds_run": scorer.rounds, "stop_reason": scorer.stop_reason}

@@ -30,7 +30,7 @@ class _RememberingState(np.random.RandomState):
             numbers = np.concatenate([self._numbers, tail])
         else:
             numbers = super().standard_normal(count)
-            if 4 * count < len(self._numbers):  # the few informative columns
+            if 4 * count < len(self._numbers):  # a short run is the informative columns, not noise
                 return numbers.reshape(size)
         self._start, self._end, self._numbers = start, self.get_state(), numbers
         return numbers.reshape(size)
@@ -42,7 +42,7 @@ class Generator:
         self._stream: np.random.RandomState = _RememberingState()
         self._fresh: tuple[int, Any, Any] | None = None
         self._own = None
-        if "options" in settings["options"]:
+        if "options" in settings["options"]:  # only a user's generator has the setting `options`
             # Imported late, so that the built-in generators' fits do not depend on it.
             from boostbound.experiments.own_generators import OwnGenerator
 
@@ -59,17 +59,17 @@ class Generator:
         return Split(Rows(X[train], y[train], classes), Rows(X[test], y[test], classes))
 
     def _seeds(self, repeat: int) -> tuple[Any, int]:
-        """Of the rows, and of their split."""
+        """The seed for drawing the rows, and the seed for splitting them."""
         data_seed, seed = self._settings["data_seed"], self._settings["split_seed"]
         if not self._settings.get("replication"):
             return data_seed + repeat, seed
-        # A sum would give the next seed all but one of the same draws.
+        # With seed + repeat, two neighbouring seeds would share all but one of their draws.
         *of_rows, of_split = np.random.SeedSequence([seed, data_seed, repeat]).generate_state(5)
         return of_rows, int(of_split)
 
     def fresh(self, d: int) -> Rows:
         """A large sample, independent of every draw, on which an error is nearly the true one."""
-        made_for = d if self._own else 0  # the width of any other is fixed
+        made_for = d if self._own else 0  # only the rows of a user's generator depend on d
         if self._fresh is None or self._fresh[0] != made_for:
             stream = np.random.RandomState([self._settings["data_seed"], 1])
             X, y, _ = self._rows(FRESH_ROWS, d, stream)
@@ -78,9 +78,9 @@ class Generator:
         return Rows(X[:, : d - 1], y)
 
     def _rows(self, count: int, d: int, stream: np.random.RandomState) -> tuple[Any, Any, int]:
-        """X, the labels, and the number of classes."""
+        """Draws rows, and returns their features, their labels and the number of classes."""
         options, classes = self._settings["options"], 2
-        if self._settings["generator"] == "make_classification":  # which adds its own noise
+        if self._settings["generator"] == "make_classification":  # it flips labels itself
             X, y = make_classification(count, d - 1, shuffle=False, random_state=stream, **options)
             return X, y > 0, classes
         if self._own:
@@ -91,4 +91,4 @@ class Generator:
         if options["flip_y"]:  # drawn last, so that every level of noise has the same rows
             is_noise = stream.random(count) < options["flip_y"]
             y = np.where(is_noise, stream.randint(classes, size=count), y)
-        return X, y > 0 if classes == 2 else y, classes
+        return X, (y > 0 if classes == 2 else y), classes

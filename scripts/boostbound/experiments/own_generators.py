@@ -14,7 +14,7 @@ _TRIAL_ROWS, _MOST_CLASSES = 2000, 1000
 
 
 class OwnGenerator:
-    """A function of the rows, a random stream and the options, or a class made from options."""
+    """A plugin `f(rows, stream, **options)`, or a class used as `C(**options)(rows, stream)`."""
 
     def __init__(self, name: str, options: Mapping[str, Any]) -> None:
         self._plugin = plugins.require(name, "generator")
@@ -36,7 +36,7 @@ class OwnGenerator:
         return X, y
 
     def trial(self, d: int | None) -> tuple[int, int]:
-        """Its features and classes. Repeats and fresh rows need draws that follow the stream."""
+        """Counts the features and classes, and checks that the seed alone decides each draw."""
         seeds = 0, 0, 1
         draws = [self.draw(_TRIAL_ROWS, d, np.random.RandomState(seed)) for seed in seeds]
         first, again, other = (np.column_stack(each) for each in draws)

@@ -12,27 +12,24 @@ from boostbound.model.vote import Array, Flags, Floats
 from boostbound.promise.evaluating import share
 from boostbound.splits.rows import Rows
 
-MARGIN_LEVELS = np.arange(-200, 201) / 200
+MARGIN_LEVELS = np.arange(-200, 201) / 200  # the margins at which their distribution is stored
 
 
 class Progress:
     def __init__(
-        self,
-        labels: Array,
-        measures: Collection[str],
-        margin_rounds: Collection[int] | None = None,
+        self, labels: Array, measures: Collection[str], margin_rounds: Collection[int] | None
     ) -> None:
         self._labels, self._measures = labels, measures
         self._margin_rounds = margin_rounds or [10**power for power in range(6)]
         self._agreement = np.zeros(len(labels))  # by how much each row's class leads
-        self._tally: Floats | None = None
+        self._tally: Floats | None = None  # the rows' scores, if the rounds were not observed
         self._steps: list[float] = []
         self._log_product = 0.0
         self._by_round: dict[str, list[float]] = defaultdict(list)
         self._margin_shares: dict[int, list[float]] = {}
 
     def observe(self, weights: Floats, wrong: Flags, step: float) -> None:
-        """A round of the boosting loop, with two classes."""
+        """The boosting loop calls this after each round, if there are two classes."""
         add_votes(self._agreement, wrong, -step)
         self._steps.append(step)
         if "loss" in self._measures:
@@ -64,11 +61,11 @@ class Progress:
     def error(self) -> float:
         if self._tally is not None:
             return share(winners(self._tally) != self._labels)
-        tied = (self._agreement == 0) & (self._labels == 1)  # which predicts the negative class
+        tied = (self._agreement == 0) & (self._labels == 1)  # a tie predicts the negative class
         return share((self._agreement < 0) | tied)
 
     def _observe_loss(self, weights: Floats, wrong: Flags, alpha: float) -> None:
-        # In logarithms, as a large learning rate overflows the loss itself.
+        # This works in logarithms, as a large learning rate overflows the loss itself.
         error, exponents = weights[wrong].sum(), -self._agreement / 2
         with np.errstate(divide="ignore"):
             sides = np.log([weights[~wrong].sum(), error]) + np.array([-alpha, alpha])
@@ -88,10 +85,10 @@ class Progress:
         self._margin_shares[len(self._steps)] = (counts / len(self._labels)).tolist()
 
     def measured(self, test_errors: list[float], rounds: int) -> dict[str, Any]:
-        """The record's lists. An ensemble that stopped early keeps its last values."""
-        curves = self._by_round | (
-            {"test_error": test_errors} if "curves" in self._measures else {}
-        )
+        """The curves and margins for the record. A fit that stopped early keeps its last values."""
+        curves = dict(self._by_round)
+        if "curves" in self._measures:
+            curves["test_error"] = test_errors
         found: dict[str, Any] = {
             f"{name}_by_round": values + values[-1:] * (rounds - len(values))
             for name, values in curves.items()

@@ -27,8 +27,8 @@ class Sampler:
         self._first_split = load_description(inputs["table"][0])
         self._ranking = read_json(inputs["ranking"][0])["place"] if inputs["ranking"] else None
         self.labels_searched = self._prepared.groups.labels_searched
-        self._divided_for: int | None = None
-        self._ordered_for: tuple[int, int] | None = None
+        self._divided_for: int | None = None  # the repeat of the current split
+        self._ordered_for: tuple[int, int] | None = None  # the d and repeat of the current order
 
     def draw(self, m: int, d: int, repeat: int, test_size: int) -> Split:
         """Where groups have several rows, the sizes are met on average."""
@@ -42,9 +42,8 @@ class Sampler:
                 self._sides.append(_shuffled(kept, stream, repeat))
             self._ordered_for = d, repeat
         training = _first_groups(*self._sides[0], m / self._first_split.train_rows)
-        return Split(
-            training, _first_groups(*self._sides[1], test_size / self._first_split.test_rows)
-        )
+        test = _first_groups(*self._sides[1], test_size / self._first_split.test_rows)
+        return Split(training, test)
 
     def _divide(self, repeat: int) -> None:
         self._divided_for, self._split = repeat, self._prepared.divide(repeat=repeat)

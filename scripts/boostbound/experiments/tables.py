@@ -1,6 +1,7 @@
 """The tables that come from the stored fits alone. docs/reference/results.md describes their columns."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,12 @@ Records = Iterable[dict[str, Any]]
 
 
 def point_keys(columns: Iterable[str]) -> list[str]:
-    """What tells the points of a table or a record apart: `SERIES`, then whatever else varies."""
+    """The columns that tell the points of a sweep apart: `SERIES`, then whatever else varies."""
     return [*SERIES, *filter(is_varied, columns)]
 
 
 def in_order(table: pd.DataFrame) -> pd.DataFrame:
-    """Sorted, so that a table does not depend on how its fits were cut into blocks."""
+    """Sorts a table, so that it does not depend on how its fits were cut into blocks."""
     return table.sort_values([*point_keys(table), "repeat"], kind="stable", ignore_index=True)
 
 
@@ -39,31 +40,27 @@ def fits_table(records: Records) -> pd.DataFrame:
     return in_order(table.astype({"rounds_run": "Int64", "test_positives": "Int64"}))
 
 
-def fitted_by_series(records: Records) -> list[tuple[dict[str, Any], list[dict[str, Any]], int]]:
-    """Each point's labels, its fitted repeats in order, and how many could not be fitted."""
-    groups: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+def fitted_points(records: Records) -> Iterator[tuple[dict[str, Any], list[dict[str, Any]], int]]:
+    """For each point with a fit: its labels, its fitted repeats in order, and how many failed."""
+    by_point = defaultdict(list)
     for record in records:
-        groups.setdefault(tuple((key, record[key]) for key in point_keys(record)), []).append(
-            record
-        )
-    found = []
-    for key, group in sorted(groups.items()):
-        fitted = sorted((r for r in group if r["status"] == "ok"), key=lambda r: r["repeat"])
-        found.append((dict(key), fitted, len(group) - len(fitted)))
-    return found
+        by_point[tuple((key, record[key]) for key in point_keys(record))].append(record)
+    for labels, repeats in sorted(by_point.items()):
+        if fitted := sorted((r for r in repeats if r["status"] == "ok"), key=lambda r: r["repeat"]):
+            yield dict(labels), fitted, len(repeats) - len(fitted)
 
 
 def stacked(parts: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
+    """Joins the parts. If there are none, the table is empty and has `SERIES` and `columns`."""
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=SERIES + columns)
 
 
 def curves_table(records: Records) -> pd.DataFrame:
     parts = [
         pd.DataFrame(labels | _mean_curves(fitted) | {"fits": len(fitted), "unfitted": unfitted})
-        for labels, fitted, unfitted in fitted_by_series(records)
-        if fitted
+        for labels, fitted, unfitted in fitted_points(records)
     ]
-    return stacked(parts, [*SERIES, "round", "train_error", "test_error", "fits"])
+    return stacked(parts, ["round", "train_error", "test_error", "fits"])
 
 
 def _mean_curves(fitted: list[dict[str, Any]]) -> dict[str, Any]:
@@ -94,16 +91,12 @@ def _mean_curves(fitted: list[dict[str, Any]]) -> dict[str, Any]:
 
 def margins_table(records: Records) -> pd.DataFrame:
     parts = []
-    for labels, fitted, _ in fitted_by_series(records):
-        if fitted:
-            shares = np.mean([record["margin_shares"] for record in fitted], axis=0)
-            parts += [
-                pd.DataFrame(
-                    labels | {"round": t, "margin": fitted[0]["margin_levels"], "share": row}
-                )
-                for t, row in zip(fitted[0]["margin_rounds"], shares, strict=True)
-            ]
-    return stacked(parts, [*SERIES, "round", "margin", "share"])
+    for labels, fitted, _ in fitted_points(records):
+        shares = np.mean([record["margin_shares"] for record in fitted], axis=0)
+        rounds, levels = fitted[0]["margin_rounds"], fitted[0]["margin_levels"]
+        for number, row in zip(rounds, shares, strict=True):
+            parts.append(pd.DataFrame(labels | {"round": number, "margin": levels, "share": row}))
+    return stacked(parts, ["round", "margin", "share"])
 
 
 TABLES = {"fits": fits_table, "curves": curves_table, "margins": margins_table}

@@ -25,21 +25,20 @@ def findings(results: Path, built: Collection[Path] | None = None) -> list[str]:
     elif claims in built:
         rows = csv.DictReader(claims.read_text("utf-8").splitlines())
         tested = [row for row in rows if not row["experiment"] and row["verdict"] != "not tested"]
-        mark = {True: ", on other settings than the paper's", False: ""}
-        lines = [
-            f"{row['statement']} [{row['verdict']}{mark[bool(row['other_settings'])]}]"
-            for row in tested
-        ]
+        for row in tested:
+            caveat = ", on other settings than the paper's" if row["other_settings"] else ""
+            lines.append(f"{row['statement']} [{row['verdict']}{caveat}]")
     pages = [page] if built is None else sorted(each for each in built if each.name == page.name)
     return lines + [f"\nThe report is {each.absolute()}" for each in pages]
 
 
 def announce(results: str, outputs: Iterable[str]) -> None:
-    """`outputs` are those of this run's jobs, whether or not they had to run."""
+    """Lists the current and the leftover results. `outputs` include those that were up to date."""
     folder = Path(results)
     built = {path for path in map(Path, outputs) if path.exists()}
-    firsts = (each.with_suffix("").with_suffix("") for each in folder.rglob(f"*{receipts.SUFFIX}"))
-    shown = (first for first in firsts if not first.is_relative_to(folder / "store"))
+    receipt_files = folder.rglob(f"*{receipts.SUFFIX}")  # each lies beside a job's first output
+    first_outputs = (Path(str(each).removesuffix(receipts.SUFFIX)) for each in receipt_files)
+    shown = (first for first in first_outputs if not first.is_relative_to(folder / "store"))
     ours = {first.with_name(name) for first in shown for name in receipts.vouched(first)}
     logger.info("\n".join(["Up to date:", *_by_folder(ours & built)]))
     if left := _by_folder(filter(Path.exists, ours - built)):
@@ -69,7 +68,7 @@ def missing_message(settings: Settings, dataset: str) -> str:
 
 
 def say_what_is_missing(store: Store, wanted: Iterable[str], attempts: Path, folder: Path) -> None:
-    """At exit, when Snakemake has already left the working `folder`."""
+    """This runs at exit, when Snakemake has already left the working `folder`."""
     with chdir(folder):
         shutil.rmtree(attempts, ignore_errors=True)
         for dataset in sorted(wanted):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from boostbound import plugins
+from boostbound.config.base import error_prefix
 from boostbound.config.datasets import GENERATORS, Dataset
 from boostbound.config.experiments import Learner
 from boostbound.config.settings import Settings
@@ -19,7 +20,7 @@ from boostbound.tables.formats.source import content_digest, locate
 
 
 class TableShape(NamedTuple):
-    paths: list[Path | None]  # the table's, unless it is bundled, and that of any second file
+    paths: list[Path | None]  # the table's file and the second file, or None in place of either
     sha256: str
     test_sha256: str | None
     train_rows: int
@@ -33,14 +34,12 @@ class TableShape(NamedTuple):
 
 
 class GeneratorShape(NamedTuple):
-    """Of a user's own generator."""
-
     features: int
     classes: int
 
 
 class Inventory:
-    """`folder` is the working folder, and `notes` stands in for the one under it."""
+    """Inspects the files in the working `folder`, and remembers what it finds in `notes`."""
 
     def __init__(self, settings: Settings, folder: Path = Path(), notes: Path = NOTES) -> None:
         self._settings, self._folder, self._notes = settings, folder, notes
@@ -48,7 +47,7 @@ class Inventory:
         self.plugin_digests = cache(self._plugin_digests)
 
     def table(self, name: str) -> TableShape | None:
-        """None while its file is missing, or a second one that has addresses."""
+        """A table's shape. It is None if the file is missing, or a second file awaits download."""
         if name not in self._tables:
             dataset = self._settings.datasets[name]
             path = locate(self._folder / dataset.path) if dataset.path else None
@@ -107,7 +106,7 @@ class Inventory:
             return {name: found.digest()} if found else {}
 
     def check_learner(self, learner: Learner) -> str | None:
-        """Raises if it cannot be boosted. Returns a hash of its code, if that is not ours."""
+        """Refuses a base learner that cannot be boosted. Returns its code's hash, unless ours."""
         is_built_in = learner.estimator in LEARNERS
         source = self.plugin_digests(learner.written, is_built_in).get(learner.estimator)
         if is_built_in and not learner.params:
@@ -122,18 +121,17 @@ class Inventory:
                 try:
                     return repr(build_classifier(learner.model_dump(), LEARNERS))
                 except UserError as error:
-                    hint = f". Your own code goes in {self._folder.absolute() / 'plugins'}"
-                    raise UserError(
-                        f"{error}{hint}" if "No module" in str(error) else error
-                    ) from None
+                    if "No module" not in str(error):
+                        raise
+                    home = self._folder.absolute() / "plugins"
+                    raise UserError(f"{error}. Your own code goes in {home}") from None
 
             self._remembered([learner.model_dump(), source, version("scikit-learn")], build)
         return source
 
     def generator(self, dataset: Dataset, d: int | None) -> GeneratorShape | None:
-        """Tries one of the user's own. None for one that is built in."""
+        """The shape of a user's own generator, from trial draws. It is None for a built-in one."""
         name = str(dataset.generator)
-        source = self.plugin_digests(name, dataset.kind != "own")
 
         def trial() -> tuple[int, int]:
             from boostbound.experiments.own_generators import OwnGenerator
@@ -142,11 +140,13 @@ class Inventory:
                 plugins.require(name, "generator", GENERATORS)
                 return OwnGenerator(name, dataset.options).trial(d)
 
-        question = [name, source, dataset.options, d]
-        return GeneratorShape(*self._remembered(question, trial)) if dataset.kind == "own" else None
+        is_built_in = dataset.kind != "own"
+        with error_prefix("dataset: "):
+            question = [name, self.plugin_digests(name, is_built_in), dataset.options, d]
+            return None if is_built_in else GeneratorShape(*self._remembered(question, trial))
 
     def own_bounds(self) -> dict[str, str]:
-        """The hash of each one's code. Raises if one cannot be loaded."""
+        """The hash of the code of each of the user's bounds. Refuses one that cannot be loaded."""
         found: dict[str, str] = {}
         for name in self._settings.bounds:
 
@@ -156,14 +156,13 @@ class Inventory:
                 with plugins.importable(self._folder):
                     return repr(OwnBound(name))
 
-            try:
+            with error_prefix("bounds: "):
                 found |= (source := self.plugin_digests(name))
                 self._remembered(["bound", name, source], load)
-            except UserError as error:
-                raise UserError(f"bounds: {error}") from None
         return found
 
     def _remembered(self, question: Any, answer: Callable[[], Any]) -> Any:
+        """Calls `answer` only if no earlier run left a note for the same `question`."""
         path = self._notes / "inventory" / f"{digest(question)}.json"
         note = read_note(path)
         if "answer" not in note:
@@ -173,6 +172,6 @@ class Inventory:
 
 
 def _bundled_file(name: str) -> Path:
-    """Found without importing scikit-learn, which would slow every dry run."""
+    """Finds a table of scikit-learn's without importing it, which would slow every dry run."""
     package = find_spec("sklearn")
     return Path(str(package and package.origin)).parent / "datasets" / "data" / f"{name}.csv"

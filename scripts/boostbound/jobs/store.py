@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from boostbound.boosting.base_learners import BASE_LEARNERS
+from boostbound.config.base import error_prefix
 from boostbound.config.blocks import BLOCK_SECONDS, checked_sizes, cut, model_seconds
-from boostbound.config.datasets import Dataset
-from boostbound.config.experiments import Experiment, Learner, Series
+from boostbound.config.experiments import Learner, Series
 from boostbound.config.grids import ALL_ROWS
 from boostbound.config.settings import Settings
 from boostbound.config.views import MEASURES
@@ -25,11 +25,11 @@ from boostbound.jobs.receipts import is_damaged, preparation_code
 from boostbound.learners.registry import ADABOOST, entry_of
 from boostbound.provenance import SCRIPTS, fingerprint
 
-_BASE_MB = 700
-_SHARED = 14  # the start of a key, which is the same whatever the code and the measures
+_BASE_MB = 700  # the memory of a job before it loads any data
+_PREFIX = 14  # so many first characters of a key are the same whatever the code and the measures
 _THREADS = 4  # for a job so long that other cores would be left waiting
 _REGISTRIES: tuple[str, ...] = "boostbound.learners.registry", "boostbound.boosting.base_learners"
-_PATHS = {  # of each costly rule's results
+_PATHS = {  # where each costly rule puts its results
     "prepare": "tables/{key}.npz",
     "rank": "rankings/{key}.json",
     "fit_model": "models/{key}.json",
@@ -40,13 +40,16 @@ _PATHS = {  # of each costly rule's results
 
 @dataclass(frozen=True)
 class Stored:
-    """As a rule's param it prints as what the job is told. Snakemake compares no dataclass."""
+    """A costly result. It prints as the JSON that describes the job to its script.
 
-    pattern: str  # of its path
+    Snakemake ignores a dataclass when it compares params, so only a new key reruns the job.
+    """
+
+    pattern: str  # its path, with {key} left open
     dataset: str
     settings: Mapping[str, Any]
     code: Mapping[str, Any]
-    seconds: float
+    seconds: float  # this and the memory are rough estimates, from which resources are requested
     megabytes: float
     inputs: Mapping[str, str] = field(default_factory=dict)
     sources: Sequence[Path | None] = ()  # a table's files, of which only the hashes count
@@ -55,8 +58,8 @@ class Stored:
     @cached_property
     def key(self) -> str:
         settings, inputs = dict(self.settings), [Path(each).name for each in self.inputs.values()]
-        how = [settings.pop("measures", None), self.code]
-        return digest([settings, inputs])[:_SHARED] + digest(how)[_SHARED:]
+        measures = settings.pop("measures", None)
+        return digest([settings, inputs])[:_PREFIX] + digest([measures, self.code])[_PREFIX:]
 
     @property
     def path(self) -> str:
@@ -66,19 +69,19 @@ class Stored:
         return math.ceil(_BASE_MB + self.megabytes) * attempt
 
     def minutes(self, attempt: int) -> int:
-        """With room for compiling, and for a node that is several times slower."""
+        """The time limit. It allows 3 minutes for compiling, and a node that is 5 times slower."""
         return math.ceil(3 + 5 * self.seconds / 60) * 2 ** (attempt - 1)
 
     def __str__(self) -> str:
-        stored = {"key": self.key, "dataset": self.dataset}
-        sources = {"sources": [each and str(each) for each in self.sources]} if self.sources else {}
-        settings = {**self.settings, **sources}
+        stored, settings = {"key": self.key, "dataset": self.dataset}, dict(self.settings)
+        if self.sources:
+            settings["sources"] = [str(each) if each else None for each in self.sources]
         return json.dumps({"settings": settings, "code": self.code, "stored": stored})
 
 
 @dataclass(frozen=True)
 class Command:
-    """The start of a costly rule's command. Moving the clone must retrain nothing."""
+    """The start of a costly rule's command. As a dataclass, it reruns nothing if its paths move."""
 
     python: str
     script: str
@@ -94,7 +97,7 @@ class StoredSeries(NamedTuple):
 
 
 class Store:
-    """Only the `main` process removes a damaged result, as it alone decides what runs."""
+    """Plans the costly results. Only the `main` process decides what runs, or deletes any."""
 
     def __init__(
         self, settings: Settings, inventory: Inventory, main: bool = True, conda: bool = False
@@ -106,13 +109,11 @@ class Store:
         self._known: dict[str, Stored] = {}
         self.paths = {rule: f"{settings.results}/store/{path}" for rule, path in _PATHS.items()}
         fits = Path(self.paths["train"]).parent.glob("*")
-        self._stored_fits = {path.name[:_SHARED] for path in fits}
+        self._stored_prefixes = {path.name[:_PREFIX] for path in fits}
 
     def is_available(self, dataset: str) -> bool:
-        try:
+        with error_prefix(f"datasets.{dataset}: "):
             return bool(self.settings.datasets[dataset].generator or self.inventory.table(dataset))
-        except UserError as error:
-            raise UserError(f"datasets.{dataset}: {error}") from None
 
     def shape(self, dataset: str) -> TableShape:
         shape = self.inventory.table(dataset)
@@ -127,16 +128,8 @@ class Store:
             raise UserError(f"experiments.{name}: two series come to the same m and d; remove one")
         return found
 
-    def drawing(self, dataset: Dataset, d: Sequence[int] | None) -> tuple[Any, dict[str, Any]]:
-        """The shape of a generator of the user's own, and what that adds to its settings."""
-        try:
-            shape = self.inventory.generator(dataset, d[-1] if d else None)
-        except UserError as error:
-            raise UserError(f"dataset: {error}") from None
-        return shape, {"classes": shape.classes} if shape else {}
-
     def find(self, key: str) -> Stored | None:
-        """A cluster job knows only its key, so it plans until it meets that."""
+        """A cluster job knows only its key, so this plans results until one has that key."""
         planning = self.plan_all()
         while key not in self._known and next(planning, None):
             pass
@@ -157,40 +150,41 @@ class Store:
     def model(self, rule: str) -> Stored:
         """The fit of the table's model, or with the rule fit_folds the fits behind its advice."""
         model = self.settings.table_model
-        try:
-            own, modules, unused = self._learner_code(model.learner)
-        except UserError as error:
-            raise UserError(f"model.learner: {error}") from None
-        settings, code = self.settings.model_fitting() | own, self._code(rule, modules, unused)
-        cells, fits = self.shape(model.dataset).cells, 1 if rule == "fit_model" else 5
-        size = 10 + fits * model_seconds(cells), cells * 100e-6
-        inputs = {"table": self.table(model.dataset).path}
-        stored = Stored(self.paths[rule], model.dataset, settings, code, *size, inputs)
-        return self._planned(replace(stored, threads=_THREADS if size[0] > BLOCK_SECONDS else 1))
+        with error_prefix("model.learner: "):
+            identity, modules, unused = self._learner_code(model.learner)
+        settings, code = self.settings.model_fitting() | identity, self._code(rule, modules, unused)
+        cells = self.shape(model.dataset).cells
+        fits = 1 if rule == "fit_model" else 5  # the folds together cost about five whole fits
+        seconds, megabytes = 10 + fits * model_seconds(cells), cells * 100e-6
+        return self._from_table(rule, model.dataset, settings, code, seconds, megabytes)
 
     def _planned(self, result: Stored) -> Stored:
+        """Remembers a result by its key. A damaged file is deleted, so that it is made again."""
         if self._main and is_damaged(Path(result.path)):
             Path(result.path).unlink()
         return self._known.setdefault(result.key, result)
 
+    def _from_table(self, rule: str, dataset: str, *fields: Any) -> Stored:
+        """Plans a result whose only input is the prepared table. `fields` go to `Stored`."""
+        result = Stored(self.paths[rule], dataset, *fields)
+        threads = _THREADS if result.seconds > BLOCK_SECONDS else 1
+        inputs = {"table": self.table(dataset).path}
+        return self._planned(replace(result, inputs=inputs, threads=threads))
+
     def _table(self, dataset: str) -> Stored:
         table = self.shape(dataset)
         settings = self.settings.preparation(dataset, table.sha256, table.test_sha256)
-        size = 5 + table.cells * 1e-6, table.cells * 70e-6
+        seconds, megabytes = 5 + table.cells * 1e-6, table.cells * 70e-6
         code = self._code(*preparation_code(settings))
-        stored = Stored(self.paths["prepare"], dataset, settings, code, *size, {}, table.paths)
-        return self._planned(stored)
+        result = Stored(self.paths["prepare"], dataset, settings, code, seconds, megabytes)
+        return self._planned(replace(result, sources=table.paths))
 
     def _ranking(self, dataset: str) -> Stored:
         table, forest = self.shape(dataset), self.settings.ranking
         settings = forest.model_dump() | {"seed": self.settings.seed}
-        size = 5 + forest.trees * table.train_rows * table.features**0.5 * 2e-7, table.cells * 16e-6
-        code, inputs = self._code("rank", (), _REGISTRIES), {"table": self.table(dataset).path}
-        threads = _THREADS if size[0] > BLOCK_SECONDS else 1
-        ranking = Stored(
-            self.paths["rank"], dataset, settings, code, *size, inputs, threads=threads
-        )
-        return self._planned(ranking)
+        seconds = 5 + forest.trees * table.train_rows * table.features**0.5 * 2e-7
+        code, megabytes = self._code("rank", (), _REGISTRIES), table.cells * 16e-6
+        return self._from_table("rank", dataset, settings, code, seconds, megabytes)
 
     def _cut_series(self, name: str, number: int) -> StoredSeries:
         experiment = self.settings.experiments[name]
@@ -199,21 +193,17 @@ class Store:
         table = None if dataset.generator else self.shape(series.dataset)
         if table and experiment.within_table:
             series = _within(series, table)
-        try:
-            shape, drawn = (table, {}) if table else self.drawing(dataset, series.d)
+        with error_prefix(f"experiments.{name}."):
+            shape = table or self.inventory.generator(dataset, series.d[-1] if series.d else None)
             d, test_size = checked_sizes(experiment, series, dataset, shape)
-        except UserError as error:
-            raise UserError(f"experiments.{name}.{error}") from None
         if table and series.m[-1] == ALL_ROWS:
             series = series._replace(m=sorted({*series.m[:-1], table.train_rows}))
         shared = self.settings.fitting(experiment, series)
         shared["test_size"] = test_size
-        if dataset.generator:
-            shared["generator"] |= drawn
-        try:
+        if dataset.generator and shape:
+            shared["generator"]["classes"] = shape.classes
+        with error_prefix(f"experiments.{name}.learner: "):
             shared |= self._learner_code(series.learner)[0]
-        except UserError as error:
-            raise UserError(f"experiments.{name}.learner: {error}") from None
         shared["plugins"] = shared["plugins"] | self.inventory.plugin_digests(dataset.generator)
         inputs = {"table": self.table(series.dataset).path} if table else {}
         if table and series.d:
@@ -222,29 +212,30 @@ class Store:
         blocks, code = [], self._training_code(series, experiment.measures)
         for grid, seconds in cut(experiment, series, d):
             rows = grid["m"][-1] + (test_size or grid["m"][-1])
-            megabytes = max(table.cells if table else 0, rows * grid["d"][-1]) * 40e-6
-            size = seconds, megabytes
-            block = Stored(self.paths["train"], series.dataset, shared | grid, code, *size, inputs)
+            cost = seconds, max(table.cells if table else 0, rows * grid["d"][-1]) * 40e-6
+            block = Stored(self.paths["train"], series.dataset, shared | grid, code, *cost, inputs)
             base = series.learner.base
             if base and grid["m"][0] >= base.threaded_from and seconds > BLOCK_SECONDS:
                 block = replace(block, threads=_THREADS)
-            blocks.append(self._serving(block, series))
-        return StoredSeries(_labels(experiment, series, d), blocks)
+            blocks.append(self._reusing_stored(block, series))
+        sizes = {"m": series.m[0], "d": d[0]}
+        sizes.pop(experiment.sweep, None)
+        return StoredSeries(experiment.labels(series) | sizes, blocks)
 
     def _learner_code(
         self, learner: Learner
     ) -> tuple[dict[str, Any], tuple[str, ...], tuple[str, ...]]:
-        """What stands for the learner in a key, the modules loaded by name, and those left out.
+        """Settings that identify a learner's code, and modules to add to and omit from its hash.
 
         A key has the learner's own entry in place of a registry, so a new entry retrains nothing.
         """
         source: Any = self.inventory.check_learner(learner)
         entry = entry_of(learner.estimator)
         modules, unused = [entry.path.partition(":")[0]], _REGISTRIES
-        if learner.base:
+        if learner.base:  # its estimates of cost cannot change a result, so they are blanked
             source = learner.base._asdict() | {"seconds": None, "threaded_from": None}
             modules.append(learner.base.module)
-        elif entry == ADABOOST:  # any compiled base learner may turn out to cover its classifier
+        elif entry == ADABOOST:  # any compiled base learner might stand in for this classifier
             modules += sorted({each.module for each in BASE_LEARNERS.values()})
             unused = _REGISTRIES[:1]
         plugins = self.inventory.plugin_digests(learner.estimator)
@@ -260,11 +251,11 @@ class Store:
         }
         return self._code("train", modules, (*unused, *filter(is_unused.get, is_unused)))
 
-    def _serving(self, block: Stored, series: Series) -> Stored:
+    def _reusing_stored(self, block: Stored, series: Series) -> Stored:
         """The block itself, or one in the store that has the same fits with more measures."""
         needed = block.settings["measures"]
         others = sorted(MEASURES - set(needed))
-        sizes = range(len(others) + 1) if block.key[:_SHARED] in self._stored_fits else []
+        sizes = range(len(others) + 1) if block.key[:_PREFIX] in self._stored_prefixes else []
         for extra in (each for size in sizes for each in combinations(others, size)):
             measures = sorted([*needed, *extra])
             settings = {**block.settings, "measures": measures}
@@ -275,13 +266,9 @@ class Store:
 
 
 def _within(series: Series, table: TableShape) -> Series:
-    """A study's grids were made for its table as it then was, so they end where the table does."""
-    d = series.d and sorted({min(each, table.features + 1) for each in series.d})
-    if series.m[-1] <= table.train_rows and d == (series.d and list(series.d)):
-        return series
+    """Lowers m and d to the table's size, which may have shrunk since a study chose its grids."""
+    most_d = table.features + 1
+    if series.m[-1] <= table.train_rows and (not series.d or series.d[-1] <= most_d):
+        return series  # a range must stay a range, as its blocks depend on its step
+    d = sorted({min(each, most_d) for each in series.d}) if series.d else None
     return series._replace(m=sorted({min(each, table.train_rows) for each in series.m}), d=d)
-
-
-def _labels(experiment: Experiment, series: Series, d: Sequence[int]) -> dict[str, Any]:
-    sizes = {"m": series.m[0], "d": d[0]}
-    return experiment.labels(series) | {key: sizes[key] for key in "md" if key != experiment.sweep}
