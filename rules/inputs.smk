@@ -17,7 +17,7 @@ def is_available(dataset):
 
 def prepared(dataset):
     if SETTINGS.datasets[dataset].generator:
-        fail(f"The data set {dataset} is generated.")
+        fail(f"The data set {dataset} is generated, so it has no columns or ranking.")
     if not is_available(dataset):
         fail(missing_message(SETTINGS, dataset))
     return STORE.table(dataset)
@@ -37,7 +37,7 @@ def is_run(name):
 
 def stored(wildcards):
     return STORE.find(wildcards.key) or fail(
-        f"These settings, data and code make no result {wildcards.key}. "
+        f"No result {wildcards.key} belongs to these settings, data and code. "
         "If one of them changed during the run, run it again."
     )
 

@@ -64,7 +64,7 @@ def role_displays(roles):
 def draw_settings(wildcards):
     dataset = SETTINGS.datasets[wildcards.dataset]
     if not dataset.generator:
-        fail(f"The data set {wildcards.dataset} is a table.")
+        fail(f"The data set {wildcards.dataset} is a table, so no rows can be drawn from it.")
     sizes = {key: int(wildcards[key]) for key in ("m", "d")}
     one_fit = Experiment(dataset=wildcards.dataset, sweep="m", **sizes)
     shape = STORE.inventory.generator(dataset, sizes["d"])
@@ -87,14 +87,17 @@ def training_priority(wildcards):
 
 
 def prune_settings(wildcards):
-    """A data set's results are all kept while an experiment on it cannot be planned."""
+    """A data set's results are all kept while a model or experiment on it cannot be planned."""
     unplanned = set()
     for name, experiment in SETTINGS.experiments.items():
         planned = set()
         with suppress(UserError):
             planned = {each.labels["dataset"] for each in STORE.series(name)}
         unplanned |= set(experiment.datasets) - planned
-    keep = sorted({result.key for result in STORE.plan_all()})
+    results = list(STORE.plan_all())
+    if SETTINGS.model and not any(each.pattern == STORE.paths["fit_model"] for each in results):
+        unplanned.add(SETTINGS.model.dataset)
+    keep = sorted({result.key for result in results})
     return {"store": f"{RESULTS}/store", "keep": keep, "unplanned": sorted(unplanned)}
 
 

@@ -18,6 +18,8 @@ from boostbound.cli import check, reading, study_config
 from boostbound.config.datasets import Dataset
 from boostbound.config.loading import load_settings
 from boostbound.errors import UserError
+from boostbound.jobs.inventory import Inventory
+from boostbound.jobs.store import Store
 from boostbound.promise.notices import table_notices
 from boostbound.report.text_tables import latex_text, markdown_text
 from boostbound.splits.describing import describe
@@ -176,6 +178,27 @@ def test_the_setting_model_has_the_defaults_of_fit(tmp_path):
     assert boostbound_command("run", MODEL, cwd=tmp_path).returncode == 0
     boostbound.fit(tmp_path / "t.csv", "bought").save(tmp_path / "fitted.json")
     assert (tmp_path / "fitted.json").read_bytes() == (tmp_path / MODEL).read_bytes()
+
+    # It leaves the sweeps' split alone, and the report's settings would repeat its own.
+    settings = load_settings(config)
+    assert settings.datasets["t"].test == 0.5
+    assert load_settings(settings.resolved(["t"])).model_fitting() == settings.model_fitting()
+
+    stored = set(tmp_path.glob("results/store/*/*"))
+    (tmp_path / "t.csv").unlink()
+    assert boostbound_command("run", "prune", cwd=tmp_path).returncode == 0
+    assert set(tmp_path.glob("results/store/*/*")) == stored
+
+
+@pytest.mark.parametrize(
+    ("m", "sizes", "test_size"), [("all", [170], 399), ([50, 900], [50, 170], None)]
+)
+def test_a_sweep_within_its_table(tmp_path, m, sizes, test_size):
+    sweep = {"dataset": "breast_cancer", "sweep": "m", "m": m, "within_table": True}
+    config = {"datasets": {"breast_cancer": {"test": 0.7}}, "experiments": {"e": sweep}}
+    settings = load_settings(config)
+    ((_, (block,)),) = Store(settings, Inventory(settings, tmp_path, tmp_path)).series("e")
+    assert (block.settings["m"], block.settings["test_size"]) == (sizes, test_size)
 
 
 def test_predict_writes_a_row_for_each_row_and_replaces_only_its_own_file(study, tmp_path):

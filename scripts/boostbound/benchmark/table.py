@@ -1,4 +1,4 @@
-"""Each data set's errors and bounds over its splits. docs/reference/benchmark.md describes the columns."""
+"""Each data set's errors and bounds over its splits. The manual describes the columns."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="where to work (default: FILE's name with -study)")
     learners = "auto (the default), scorecard, stump, tree3, perceptron, or an import path"
     add("--learner", metavar="NAME", help=learners)
-    add("--recall", type=float, metavar="SHARE", help="promise to find so many of the positives")
+    add("--recall", type=float, metavar="SHARE", help="promise to find this share of positives")
     add("--test", metavar="SHARE_OR_FILE", help="the share to hold out, or a second table")
     add("--independent", action="store_true", help="do not look for copies, groups and drift")
     sweeps = "also plot the error against the number of rounds, rows and features"
@@ -56,6 +56,8 @@ def main(options: argparse.Namespace) -> int:
         if subprocess.call(snakemake_command([f"--directory={folder}", "--no-hooks"])):
             return 1
     print(*findings(folder / "results"), sep="\n")
+    if not config["run"] and (left := sorted(folder.glob("results/by_*"))):
+        print(f"Left from earlier sweeps, and NOT brought up to date: {', '.join(map(str, left))}")
     print(f"To change the study, edit {folder / CONFIG} and run:")
     print(f"  {shlex.join(['boostbound', 'run', '-d', str(folder)])}")
     return 0

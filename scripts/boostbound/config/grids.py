@@ -61,7 +61,7 @@ def _counts_up_to(most: int) -> AfterValidator:
     def check(given: Range) -> Range:
         if not (given.is_whole and given.start >= 1 and given.to <= most):
             limit = f"from 1 to {most:,}" if most < ALL_ROWS - 1 else "from 1 up"
-            raise ValueError(f"a range of it takes whole numbers {limit}")
+            raise ValueError(f"this range must hold whole numbers {limit}")
         return given
 
     return AfterValidator(check)

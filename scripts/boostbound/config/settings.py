@@ -81,7 +81,7 @@ class Model(Section):
     """`model`: the model of one table, with its promise. Its defaults are those of `fit`."""
 
     dataset: Name
-    """A table in `datasets`. Its `test` then defaults to `auto`, or to 0.5 with `recall`."""
+    """A table in `datasets`. Unless that gives a `test`, the model holds out what `fit` would."""
     learner: OneLearner = Field(DEFAULT_LEARNER, validate_default=True)
     """Any [learner](#learner)."""
     recall: Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -195,9 +195,6 @@ class Settings(Section):
             tables = [name for name, dataset in self.datasets.items() if not dataset.generator]
             if (name := self.model.dataset) not in tables:
                 raise ValueError(f"model.dataset: {name} is no table; {suggest(name, tables)}")
-            if "test" not in self.datasets[name].model_fields_set:
-                share = {"test": usual_test_share(self.model.recall)}
-                self.datasets[name] = self.datasets[name].model_copy(update=share)
         for role, (sweep, view) in _ROLES.items():
             section, key = role.split(".")
             if name := getattr(getattr(self, section), key, ""):
@@ -206,7 +203,9 @@ class Settings(Section):
                     needs = f"a sweep over {sweep}" + (f" with the {view} view" if view else "")
                     raise ValueError(f"{role}: needs {needs}, which {name} is not")
                 if experiment.vary or not isinstance(experiment.rounds, int):
-                    raise ValueError(f"{role}: {name} varies more than that role can; set it null")
+                    raise ValueError(
+                        f"{role}: {name} has vary or several rounds; set the role null"
+                    )
                 if section != "paper" and len(experiment.series) > 1:
                     raise ValueError(f"{role}: {name} has several series; set {section}: null")
         return self
@@ -248,7 +247,9 @@ class Settings(Section):
         dataset = self.datasets[model.dataset]
         offered = model.model_dump() | {"scale": dataset.scale, "delta": self.delta}
         learner = learner_settings(offered.pop("learner"), self.seed, **offered)
-        return {"learner": learner, "test": dataset.reading()["test"]}
+        is_given = "test" in dataset.model_fields_set
+        share = dataset.reading()["test"] if is_given else usual_test_share(model.recall)
+        return {"learner": learner, "test": share}
 
     def request(self, sha256: str, test_sha256: str | None) -> dict[str, Any]:
         """The `promise.description.Request` of the table's model."""
@@ -268,6 +269,8 @@ class Settings(Section):
         shown = self.model_dump(by_alias=True, exclude_none=True, exclude=unused)
         shown["experiments"] = {name: shown["experiments"][name] for name in self.run}
         shown["datasets"] = {name: self.datasets[name].applicable() for name in datasets}
+        if self.model and "test" not in self.datasets[name := self.model.dataset].model_fields_set:
+            shown["datasets"].get(name, {}).pop("test", None)  # the model has another default
         return shown
 
     def _experiment(self, setting: str, name: str) -> Experiment:

@@ -1,4 +1,4 @@
-"""The tables that come from the stored fits alone. docs/reference/results.md describes their columns."""
+"""The tables that come from the stored fits alone. The manual describes their columns."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -64,7 +64,7 @@ def missing_message(settings: Settings, dataset: str) -> str:
             why = "offline is true" if settings.offline else "no address answered"
             message += f"It was not downloaded, as {why}. It is at\n"
             message += "".join(f"  {url}\n" for url in file["urls"])
-    return message + "The same command then builds only the rest."
+    return message + "Then run the same command again. It keeps what is finished."
 
 
 def say_what_is_missing(store: Store, wanted: Iterable[str], attempts: Path, folder: Path) -> None:

@@ -125,7 +125,7 @@ class Store:
         listed = enumerate(self.settings.experiments[name].series)
         found = [self._series(name, n) for n, each in listed if self.is_available(each.dataset)]
         if len({tuple(each.labels.values()) for each in found}) < len(found):
-            raise UserError(f"experiments.{name}: two series come to the same m and d; remove one")
+            raise UserError(f"experiments.{name}: two series have the same m and d; remove one")
         return found
 
     def find(self, key: str) -> Stored | None:
@@ -271,4 +271,5 @@ def _within(series: Series, table: TableShape) -> Series:
     if series.m[-1] <= table.train_rows and (not series.d or series.d[-1] <= most_d):
         return series  # a range must stay a range, as its blocks depend on its step
     d = sorted({min(each, most_d) for each in series.d}) if series.d else None
-    return series._replace(m=sorted({min(each, table.train_rows) for each in series.m}), d=d)
+    m = {each if each == ALL_ROWS else min(each, table.train_rows) for each in series.m}
+    return series._replace(m=sorted(m), d=d)

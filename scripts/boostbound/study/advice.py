@@ -48,12 +48,12 @@ def advice(results: FoldResults | None) -> dict[str, str]:
     """Sentences by heading."""
     if results is None:
         return {"More rows": "The training rows are too few, or too hard, to fit parts of them."}
-    judged = "clearly better" if results.has_learnt else "not clearly better"
+    full, judged = results.full, "clearly better" if results.has_learnt else "not clearly better"
     return {
         "Log loss": (
-            f"For this advice the learner was fitted to {results.full.size:,} of the training rows "
-            "and judged on the others, by its log loss, which is lower for better probabilities. "
-            f"Its {results.full.loss:.3f} is {judged} than the {results.guessing.loss:.3f} of guessing."
+            f"For this advice the learner was fitted to {full.size:,} of the training rows, and "
+            "judged on the others by its log loss, which is lower for better probabilities. Its "
+            f"{full.loss:.3f} is {judged} than the {results.guessing.loss:.3f} of guessing."
         ),
         "More rows": _more_rows(results),
         "Fewer columns": _fewer_columns(results),

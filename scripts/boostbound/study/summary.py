@@ -106,4 +106,5 @@ def overfitting(model: ModelDescription) -> str:
     train, test, table = model.train_error, model.test_error or 0.0, model.table
     radius = math.hypot(_noise(test, table.test_groups), _noise(train, table.train_groups))
     judged = "overfits" if test - train > radius else "shows no clear overfitting"
-    return f"The model {judged}: it is wrong on {train:.1%} of training rows and {test:.1%} of test rows."
+    errors = f"{train:.1%} of its training rows and {test:.1%} of the test rows"
+    return f"The model {judged}: it is wrong on {errors}."

@@ -1,7 +1,7 @@
 """Gentle AdaBoost (Friedman, Hastie and Tibshirani 2000): each leaf votes a real number.
 
 Scores are log-odds. For more than two classes they are one logit a class, and a row's loss is the
-sum over its rival classes k of exp((score[k] - score[own]) / 2). docs/internals/engine.md has the step.
+sum over its rival classes k of exp((score[k] - score[own]) / 2). The manual derives the step.
 """
 
 from collections.abc import Iterator, Mapping
