@@ -5,7 +5,7 @@ import pandas as pd
 from boostbound.jobs.script import Job, run
 from boostbound.files import write_json
 from boostbound.report.spreadsheet import write_csv
-from boostbound.splits.prepared import load_description
+from boostbound.splits.description import load_description
 
 
 @run

@@ -11,9 +11,16 @@ from harness import ROOT, Project, people
 
 # Commands that a test starts use this copy of the code, whichever is installed.
 os.environ["PYTHONPATH"] = str(ROOT / "scripts")
+# Hundreds of processes import it, and each would compile it anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not os.environ.get("BOOSTBOUND_TEST_LONG"):
+        pytest.skip("BOOSTBOUND_TEST_LONG is not set")
 
 
 def reference(pattern):
@@ -41,15 +48,25 @@ def heart(heart_zip):
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory, worker_id):
-    """The quick study and one table of a user's, built once for all workers. Tests only read it."""
+def once(tmp_path_factory, worker_id):
+    """Calls `build` with a folder of that name, once for all workers. Tests only read it."""
     own = tmp_path_factory.getbasetemp()
-    saved = (own if worker_id == "master" else own.parent) / "built.pickle"
-    with saved.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not saved.exists():
-            saved.write_bytes(pickle.dumps(build(saved.with_name("a study"))))
-    return pickle.loads(saved.read_bytes())
+    home = own if worker_id == "master" else own.parent
+
+    def shared(name, build):
+        with (home / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (saved := home / f"{name}.pickle").exists():
+                saved.write_bytes(pickle.dumps(build(home / name)))
+        return pickle.loads(saved.read_bytes())
+
+    return shared
+
+
+@pytest.fixture(scope="session")
+def built(once):
+    """The quick study, and an experiment on a table of a user's."""
+    return once("a study", build)
 
 
 def build(folder):

@@ -37,7 +37,10 @@ def samples(name, groups):
     return (shares * sizes) @ chances / (shares @ sizes), int(sizes.max()), drawn
 
 
-@pytest.mark.parametrize("groups", [30, 300, pytest.param(3000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "groups",
+    [30, pytest.param(300, marks=pytest.mark.long), pytest.param(3000, marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize("name", POPULATIONS)
 def test_the_limit_covers_the_share_among_all_rows(name, groups):
     truth, largest, drawn = samples(name, groups)

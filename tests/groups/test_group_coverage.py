@@ -88,7 +88,10 @@ def holds(found):
     return binomtest(worst, len(found), 0.05, alternative="greater").pvalue > 0.001
 
 
-@pytest.mark.parametrize("draws", [12, pytest.param(500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "draws",
+    [4, pytest.param(12, marks=pytest.mark.long), pytest.param(500, marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize("name", FAMILIES)
 def test_the_promise_holds(name, draws):
     found = outcomes(FAMILIES[name], "y", draws)

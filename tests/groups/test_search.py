@@ -5,7 +5,7 @@ from families import APART, TOGETHER, draw, mixed, repeated, scattered
 from pydantic import TypeAdapter
 
 from boostbound.errors import UserError
-from boostbound.groups.comparing import Cause
+from boostbound.groups.causes import Cause
 from boostbound.groups.search import find_groups, groups_like
 from boostbound.splits.sides import choose_sides
 from boostbound.tables.options import Reading

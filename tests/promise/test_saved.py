@@ -48,7 +48,9 @@ def places(content, path=()):
         yield from places(content[key], (*path, key))
 
 
-@pytest.mark.parametrize("learner", ["stump", "auto", "perceptron", "scorecard"])
+@pytest.mark.parametrize(
+    "learner", [pytest.param("stump", marks=pytest.mark.long), "auto", "perceptron", "scorecard"]
+)
 def test_damage_anywhere_gets_a_message_or_does_no_harm(learner, tmp_path):
     table, path = visits(2400).assign(patient=np.arange(2400) // 4), tmp_path / "m.json"
     options = {"learner": learner, "test": 0.3}

@@ -11,7 +11,8 @@ from sklearn.model_selection import train_test_split
 
 from boostbound.config.datasets import Dataset
 from boostbound.errors import UserError
-from boostbound.splits.prepared import Prepared, load_description, prepare
+from boostbound.splits.description import load_description
+from boostbound.splits.prepared import Prepared, prepare
 from boostbound.tables import limits
 from harness import people, written
 

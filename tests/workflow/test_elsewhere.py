@@ -40,6 +40,7 @@ def test_the_quick_study_on_slurm(project, built, targets):
     assert project.tables() == {name: built.tables()[name] for name in names}
 
 
+@pytest.mark.long
 def test_the_generic_profile_retries_with_more_memory_and_time(project, built):
     shutil.rmtree(project.results / "store" / "fits")
     (project.results / "mine" / "fits.csv").unlink()
@@ -90,6 +91,7 @@ def test_as_a_module_of_another_workflow(empty, built):
     subprocess.run([*snakemake, "boostbound_hastie", "-n"], cwd=empty.folder, check=True)
 
 
+@pytest.mark.long
 def test_as_a_module_given_by_address(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     files = partial(SimpleHTTPRequestHandler, directory=ROOT)
@@ -110,6 +112,7 @@ def test_as_a_module_given_by_address(tmp_path, monkeypatch):
     assert len(written[0].splitlines()) == 3
 
 
+@pytest.mark.long
 @pytest.mark.skipif(not shutil.which("rsync"), reason="the fs storage plugin needs rsync")
 def test_with_a_default_storage_provider(empty, built, tmp_path):
     shutil.copy(built.folder / "people.csv", empty.folder)
@@ -138,6 +141,7 @@ def test_two_profiles_and_a_folder_called_default(tmp_path):
     assert "This was a dry-run" in done.stderr
 
 
+@pytest.mark.long
 def test_without_the_papers_package_and_with_a_new_base_learner(empty, tmp_path):
     """The clone's name has braces. A base learner is one module and one entry."""
     empty.code = clone(tmp_path / "a {clone}")
@@ -241,9 +245,14 @@ def test_a_new_learner_is_one_module_and_one_entry(tmp_path):
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(scripts)}}
     people(400).to_csv(tmp_path / "t.csv", index=False)
 
-    study = "study", "t.csv", "--label", "bought", "--learner", "centroids", "--sweeps"
-    done = boostbound_command(*study, **there)
+    done = boostbound_command(
+        "study", "t.csv", "--label", "bought", "--learner", "centroids", **there
+    )
     assert "It beats always answering" in done.stdout, done.stderr
+    sweep = one_experiment(dataset="table", learner="centroids", m=[50, "all"])
+    (tmp_path / "sweep.yaml").write_text(yaml.safe_dump(sweep))
+    arguments = "results/tiny/fits.csv", "-d", "t-study", "--configfile", "sweep.yaml"
+    assert boostbound_command("run", *arguments, **there).returncode == 0
     program = """
 import boostbound
 boostbound.fit("t.csv", "bought", learner="centroids").save("m.json")
@@ -252,6 +261,6 @@ print(boostbound.load("m.json").promises["estimate"][0])
     error = float(subprocess.check_output([sys.executable, "-c", program], **there))
     results = tmp_path / "t-study" / "results"
     assert (tmp_path / "m.json").read_bytes() == (results / "model.json").read_bytes()
-    fits = pd.read_csv(results / "by_rows" / "fits.csv").query("repeat == 0")
+    fits = pd.read_csv(results / "tiny" / "fits.csv")
     assert set(fits["learner"]) == {"centroids"}
     assert fits["test_error"].iloc[-1] == pytest.approx(error)

@@ -32,7 +32,9 @@ def forget(project, *folders):
         shutil.rmtree(project.results / folder)
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "kills", [1, pytest.param(3, marks=pytest.mark.long), pytest.param(20, marks=pytest.mark.slow)]
+)
 def test_killed_runs_resume_to_the_same_tables(project, built, kills):
     """Each kill comes a moment after a job has begun, and so never before there is work to lose."""
     rng, whole = random.Random(kills), built.tables()
@@ -120,6 +122,7 @@ def test_a_failed_write_leaves_nothing_and_the_next_run_finishes(project, built)
     assert project.tables() == built.tables()
 
 
+@pytest.mark.long
 def test_a_second_run_with_other_settings_does_not_corrupt_the_first(project, built):
     forget(project, "mine")
     with start(project, "mine") as first:

@@ -167,6 +167,7 @@ def test_a_new_entry_among_the_learners_trains_nothing(project, tmp_path, regist
     assert not TRAINING & project.planned()[0].keys()
 
 
+@pytest.mark.long
 def test_a_view_retrains_only_for_what_was_not_stored(project, empty):
     project.config["experiments"]["sample_size"]["views"] = ["gap", "errors"]
     project.config["experiments"]["certificates"]["views"] = ["errors"]
@@ -308,7 +309,9 @@ def test_the_rules_import_nothing_heavy():
     assert not imported & {"sklearn", "numba", "pandas"}
 
 
-@pytest.mark.parametrize("steps", [3, pytest.param(25, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "steps", [pytest.param(3, marks=pytest.mark.long), pytest.param(25, marks=pytest.mark.slow)]
+)
 def test_after_random_changes_the_results_are_those_of_a_run_from_nothing(project, tmp_path, steps):
     rng, config = random.Random(steps), project.config
     config["run"], mine = ["mine"], config["experiments"]["mine"]

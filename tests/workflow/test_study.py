@@ -43,8 +43,12 @@ def write_study_config(folder, file, options, learner, **more):
 
 
 @pytest.fixture(scope="module")
-def study(tmp_path_factory):
-    home = tmp_path_factory.mktemp("study")
+def study(once):
+    return once("a table", run_study)
+
+
+def run_study(home):
+    home.mkdir()
     TABLE.to_csv(home / "my {data} $x.csv", index=False, sep=";", decimal=",")
     done = boostbound_command(
         "study",

@@ -16,7 +16,7 @@ from boostbound.config.experiments import Experiment, Series
 from boostbound.config.grids import ALL_ROWS
 from boostbound.errors import UserError
 from boostbound.learners.registry import ADABOOST, check_classes, entry_of
-from boostbound.splits.rows import FRESH_ROWS
+from boostbound.splits import FRESH_ROWS
 
 BLOCK_SECONDS = 20.0
 MAX_GENERATED_CELLS = 500_000_000

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.datasets import make_classification, make_hastie_10_2
 from sklearn.model_selection import train_test_split
 
-from boostbound.splits.rows import FRESH_ROWS, Rows, Split
+from boostbound.splits import FRESH_ROWS
+from boostbound.splits.rows import Rows, Split
 
 
 class _RememberingState(np.random.RandomState):

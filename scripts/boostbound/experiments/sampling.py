@@ -9,7 +9,8 @@ import numpy as np
 
 from boostbound.files import read_json
 from boostbound.model.vote import Array
-from boostbound.splits.prepared import Prepared, load_description
+from boostbound.splits.description import load_description
+from boostbound.splits.prepared import Prepared
 from boostbound.splits.ranking import rank_features
 from boostbound.splits.rows import Split
 from boostbound.splits.table_rows import TableRows

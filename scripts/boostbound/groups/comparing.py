@@ -1,8 +1,7 @@
 """The rows of a table in the form that every check compares them in."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import bdtrc
 
+from boostbound.groups.causes import Cause
 from boostbound.tables.columns import NUMBER, Column
 
 Integers = NDArray[np.intp]
@@ -19,17 +19,6 @@ CLOSE = 0.05  # two rows are close if nearer than all but this share of unrelate
 NEARER = 0.87  # related rows are nearer than this times the distance of any two of their class
 _COMPARED = 100  # distances use at most so many columns, so that wide tables stay cheap
 _FARTHEST = 0.6  # the gap between two categories, and the most that one column can add
-
-
-@dataclass(frozen=True)
-class Cause:
-    """Why rows belong together, in enough detail to group new rows in the same way."""
-
-    kind: Literal["column", "copies", "near-copies", "runs", "neighbours", "drift"]
-    column: str | None = None  # the one whose value the rows share, or along which the error drifts
-    cut: tuple[int, int] = (0, 0)  # how many parts to cut from the start and end of that value
-    apart_from: tuple[str, ...] = ()  # the columns in which copies may differ
-    along: str | None = None  # the date by which runs are ordered, if not by the file
 
 
 class Finding(NamedTuple):

@@ -12,7 +12,8 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of, firsts
+from boostbound.groups.causes import Cause
+from boostbound.groups.comparing import Finding, Integers, SearchedRows, chance_of, firsts
 from boostbound.tables.columns import DATE, IDENTIFIER, NUMBER, TEXT, Column
 
 _FEWEST_PATTERNS = 12  # fewer distinct rows say too little about how rows repeat

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
-from scipy.stats import fisher_exact
 
 from boostbound.bounds.conditions import FALSE_ALARM, PERIOD_ALARM
 from boostbound.groups import trends
@@ -57,6 +56,8 @@ def _may_be_time(column: Column) -> bool:
 
 
 def _trends(first: Any, last: Any) -> bool:
+    from scipy.stats import fisher_exact  # slow to import, and only the search needs it
+
     counts = np.array([np.bincount(each, minlength=2) for each in (first, last)])
     odds = logit((counts[:, 1] + 0.5) / (counts.sum(1) + 1))
     return bool(np.ptp(odds) > np.log(_ODDS) and fisher_exact(counts).pvalue < _TREND)

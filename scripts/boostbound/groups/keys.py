@@ -16,7 +16,8 @@ import pandas as pd
 
 from boostbound.bounds.conditions import FALSE_ALARM
 from boostbound.groups import comparing
-from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of, firsts
+from boostbound.groups.causes import Cause
+from boostbound.groups.comparing import Finding, Integers, SearchedRows, chance_of, firsts
 from boostbound.tables.columns import IDENTIFIER, NUMBER, Column, names_an_individual
 from boostbound.tables.limits import LIMITS
 

@@ -7,7 +7,8 @@ valley: many pairs that differ in a few cells, and then hardly any.
 import numpy as np
 import pandas as pd
 
-from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, leaders
+from boostbound.groups.causes import Cause
+from boostbound.groups.comparing import Finding, Integers, SearchedRows, leaders
 
 _FEWEST_COLUMNS, _FEWEST_PROBES, _PROBED, _TRIES = 6, 8, 100, 60
 

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from boostbound.bounds.conditions import FALSE_ALARM
-from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of
+from boostbound.groups.causes import Cause
+from boostbound.groups.comparing import Finding, Integers, SearchedRows, chance_of
 
 _FEWEST_ROWS, _FEWEST_COLUMNS = 60, 4
 _PROBED, _LARGEST_GROUP = 250, 100

@@ -12,7 +12,8 @@ from scipy.ndimage import maximum_filter1d
 
 from boostbound.bounds.conditions import FALSE_ALARM
 from boostbound.groups import comparing
-from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows, chance_of
+from boostbound.groups.causes import Cause
+from boostbound.groups.comparing import Finding, Integers, SearchedRows, chance_of
 from boostbound.groups.sorting import LABEL, sort_keys
 from boostbound.tables.columns import Column
 

@@ -11,8 +11,9 @@ import pandas as pd
 from boostbound.errors import UserError, option
 from boostbound.groups import copies, keys
 from boostbound.groups.blends import has_blends
+from boostbound.groups.causes import Cause, ties
 from boostbound.groups.clocks import ever_new, find_clocks, sources_of
-from boostbound.groups.comparing import Cause, Finding, Integers, SearchedRows
+from boostbound.groups.comparing import Finding, Integers, SearchedRows
 from boostbound.groups.drift import find_drift, trending_order
 from boostbound.groups.near_copies import find_near_copies
 from boostbound.groups.neighbours import find_neighbours
@@ -28,12 +29,6 @@ _BLENDED = (
     "Many rows lie exactly between two others, so they were made up from those, as by SMOTE. Give "
     "the table as it was before, or give real rows as the test option."
 )
-_TIES = {
-    "copies": "are equal",
-    "near-copies": "are very similar",
-    "neighbours": "are very similar",
-    "runs": "follow each other and are alike",
-}
 
 
 @dataclass(frozen=True)
@@ -273,15 +268,3 @@ def _too_few_groups(causes: list[Cause]) -> str:
         "Give the column whose values will be new to the group option. If new rows come from the "
         "same sources as these, use the independent option."
     )
-
-
-def ties(causes: Sequence[Cause]) -> str:
-    """The causes in words, to complete "rows that"."""
-    phrases = []
-    for cause in causes:
-        if cause.kind == "column":
-            verb = "share a part of" if any(cause.cut) else "have the same"
-            phrases.append(f"{verb} {cause.column!r}")
-        elif cause.kind != "drift":
-            phrases.append(_TIES[cause.kind])
-    return " or that ".join(dict.fromkeys(phrases))

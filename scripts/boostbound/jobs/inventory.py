@@ -67,7 +67,8 @@ class Inventory:
         staged = staged_table(self._settings.preparation(name, *hashes), self._notes)
 
         def shape() -> list[int]:
-            from boostbound.splits.prepared import load_description, prepare
+            from boostbound.splits.description import load_description
+            from boostbound.splits.prepared import prepare
 
             prepared = prepare(path, dataset.reading(), self._settings.seed, second)
             for each, hashed in zip((path, second), hashes, strict=True):

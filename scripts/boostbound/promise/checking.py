@@ -10,8 +10,9 @@ from scipy.stats import betabinom
 from boostbound.boosting.stored import reading_model
 from boostbound.bounds.held_out import HeldOutRows
 from boostbound.errors import UserError
+from boostbound.groups.causes import Cause
 from boostbound.groups.clocks import clock_like
-from boostbound.groups.comparing import Cause, firsts
+from boostbound.groups.comparing import firsts
 from boostbound.groups.periods import periods_like
 from boostbound.groups.search import groups_like
 from boostbound.model.vote import Array, Flags

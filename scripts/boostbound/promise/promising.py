@@ -11,8 +11,9 @@ from boostbound.bounds.certificates import best_rounding, certificates
 from boostbound.bounds.conditions import delta_after_search
 from boostbound.bounds.held_out import rank_of_worst
 from boostbound.errors import UserError, option
+from boostbound.groups.causes import ties
 from boostbound.groups.clocks import sources_of
-from boostbound.groups.search import Groups, ties
+from boostbound.groups.search import Groups
 from boostbound.learners.base import Scorer
 from boostbound.learners.calibration import Calibration, reliability
 from boostbound.model.evidence import DoesNotApply

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from boostbound.groups.search import ties
+from boostbound.groups.causes import ties
 from boostbound.promise.notices import table_notices
 from boostbound.report.rendering import Table, counted, filled_columns
 from boostbound.splits.description import TableDescription

@@ -1,10 +1,12 @@
 """How a table was read and split, as a saved model and description.json have it."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from boostbound.groups.comparing import Cause
+from boostbound.groups.causes import Cause
 from boostbound.tables.limits import LIMITS
 
 
@@ -64,3 +66,9 @@ class TableDescription(Description):
     @property
     def is_grouped(self) -> bool:
         return self.train_groups + self.test_groups < self.train_rows + self.test_rows
+
+
+def load_description(path: Path) -> TableDescription:
+    """The stored description of the sweeps' first split."""
+    with np.load(path) as stored:
+        return TableDescription.model_validate_json(stored["description"].tobytes())

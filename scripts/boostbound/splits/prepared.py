@@ -8,10 +8,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from boostbound.groups.comparing import Cause
+from boostbound.groups.causes import Cause
 from boostbound.groups.search import Groups, find_groups
 from boostbound.splits.describing import describe
-from boostbound.splits.description import TableDescription
 from boostbound.splits.dividing import TableSplit, divide
 from boostbound.tables.columns import Column
 from boostbound.tables.formats.opening import Source, breast_cancer
@@ -101,12 +100,6 @@ class Prepared(NamedTuple):
         causes = [Cause(**each) for each in plain["causes"]]
         groups = Groups(ids, copied, columns, causes, clocks, given_test=second, **plain["groups"])
         return cls(table, groups, *plain["split"])
-
-
-def load_description(path: Path) -> TableDescription:
-    """The stored description of the sweeps' first split."""
-    with np.load(path) as stored:
-        return TableDescription.model_validate_json(stored["description"].tobytes())
 
 
 def _narrowed(array: Any) -> Any:

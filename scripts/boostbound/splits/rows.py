@@ -11,8 +11,6 @@ from boostbound.bounds.held_out import HeldOutRows
 from boostbound.model.evidence import Upstream
 from boostbound.model.vote import Array, Flags, Floats
 
-FRESH_ROWS = 200_000  # a generator draws this many, so that their error is nearly the true one
-
 
 class Scaling(NamedTuple):
     """Standardises the features, for a learner that depends on their scale."""

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.stats import binom
+from scipy.special import bdtr
 
 from boostbound.promise.description import ErrorByPeriod, ModelDescription, Reliability
 from boostbound.promise.notices import Z, against_constant, model_notices
@@ -79,8 +79,10 @@ def probabilities(bins: Reliability, table: TableDescription) -> str:
     """Says if the probabilities can be trusted, by a test of each bin with a group as one row."""
     said, observed = np.array(bins.probability), np.array(bins.observed)
     draws = np.ceil(np.multiply(bins.rows, table.test_groups / table.test_rows))
-    low, high = binom.interval(1 - 0.05 / len(said), draws, said.clip(1e-9, 1 - 1e-9))
-    is_off = (np.ceil(observed * draws - 1e-9) < low) | (np.floor(observed * draws + 1e-9) > high)
+    # The chance of so few hits, or of so few misses, if what the model said were true.
+    sides = (observed, said), (1 - observed, 1 - said)
+    chances = [bdtr(np.ceil(seen * draws - 1e-9), draws.astype(int), true) for seen, true in sides]
+    is_off = np.minimum(*chances) < 0.025 / len(said)
     gaps = np.abs(said - observed)
     if not is_off.any():
         gap = np.average(gaps, weights=bins.rows)
