@@ -7,10 +7,13 @@ import pytest
 from hypothesis import settings
 
 import inputs
+import warm_python
 from harness import ROOT, Project, people
 
 # Commands that a test starts use this copy of the code, whichever is installed.
 os.environ["PYTHONPATH"] = str(ROOT / "scripts")
+# The two workers have a core each.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Hundreds of processes import it, and each would compile it anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -21,6 +24,15 @@ settings.load_profile("seeded")
 def pytest_runtest_setup(item):
     if item.get_closest_marker("long") and not os.environ.get("BOOSTBOUND_TEST_LONG"):
         pytest.skip("BOOSTBOUND_TEST_LONG is not set")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_starts():
+    if os.environ.get("BOOSTBOUND_TEST_LONG"):
+        yield
+        return
+    with warm_python.started() as os.environ["BOOSTBOUND_TEST_PYTHON"]:
+        yield
 
 
 def reference(pattern):

@@ -1,14 +1,11 @@
 """Runs the workflow in a folder of its own, as a user would."""
 
-import atexit
 import copy
-import multiprocessing
 import os
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -17,12 +14,11 @@ import pandas as pd
 import yaml
 
 ROOT = Path(__file__).parent.parent
-# Most of a short run of Snakemake goes on its imports, so they are done once, before forking.
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload([
-    "snakemake.cli", "snakemake.persistence", "snakemake_executor_plugin_slurm", "pytest",
-    "snakemake_executor_plugin_cluster_generic", "pydantic.main",
-])  # fmt: skip
+
+
+def python():
+    """The interpreter for a test's commands, which `conftest.quick_starts` may have replaced."""
+    return os.environ.get("BOOSTBOUND_TEST_PYTHON", sys.executable)
 
 
 def people(rows, seed=0):
@@ -48,33 +44,8 @@ def clone(folder):
     return folder
 
 
-def run_snakemake(arguments, cwd, **environment):
-    """Its exit status and all its output."""
-    with tempfile.NamedTemporaryFile("r") as log:
-        given = list(map(str, arguments)), cwd, os.environ | environment, log.name
-        process = FORKS.Process(target=_be_snakemake, args=given)
-        process.start()
-        process.join(3000)
-        return process.exitcode, log.read()
-
-
-def _be_snakemake(arguments, cwd, environment, log):
-    from snakemake.cli import main
-
-    os.chdir(cwd)
-    os.environ.clear()
-    os.environ.update(environment)
-    sys.path[:0] = environment["PYTHONPATH"].split(os.pathsep)
-    for stream in (1, 2):
-        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
-    try:
-        main(arguments)
-    finally:
-        atexit._run_exitfuncs()  # which a forked process would skip
-
-
 def boostbound_command(*arguments, cwd, **options):
-    command = [sys.executable, "-m", "boostbound", *map(str, arguments)]
+    command = [python(), "-m", "boostbound", *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, **options)
 
 
@@ -112,11 +83,18 @@ class Project:
         ]
 
     def run(self, *arguments, fails=False, **options):
-        _python, _m, _snakemake, *given = self.command(*arguments, **options)
-        status, output = run_snakemake(given, self.folder, **self.environment)
-        assert status == int(fails), output[-6000:]
-        assert "Traceback" not in output, output[-6000:]
-        return output
+        done = subprocess.run(
+            [python(), *self.command(*arguments, **options)[1:]],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            cwd=self.folder,
+            env=os.environ | self.environment,
+            timeout=3000,
+        )
+        assert bool(done.returncode) == fails, done.stdout[-6000:]
+        assert "Traceback" not in done.stdout, done.stdout[-6000:]
+        return done.stdout
 
     def planned(self, *arguments, **options):
         """What a run would do: its jobs by rule, and the folders under results that change."""

@@ -81,7 +81,6 @@ def test_a_users_file_is_never_overwritten(server, tmp_path):
     assert (tmp_path / "t.csv").read_text() == "mine"
 
 
-@pytest.mark.long
 def test_the_workflow_without_and_then_with_the_file(server, empty):
     fit = {"learner": "stump", "rounds": 3, "sweep": "m", "m": [30, 50]}
     table = {"path": "data/t.csv", "label": "bought", "sha256": SHA256, "urls": server.urls("gone")}

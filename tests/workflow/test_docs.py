@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from boostbound.cli.run import snakemake_command
-from harness import ROOT, clone, run_snakemake
+from harness import ROOT, clone, python
 
 PAGES = [ROOT / folder / "README.md" for folder in ("", "data", "results")]
 PAGES += sorted(ROOT.glob("docs/**/*.md"))
@@ -26,18 +25,7 @@ def blocks(page):
     return re.findall(r"(?ms)^```(sh|python|yaml|snakemake)\n(.*?)^```", page.read_text("utf-8"))
 
 
-def runs_many_commands(page):
-    return page.stem in ("your-table", "cluster", "speed", "workbench", "benchmark")
-
-
-@pytest.mark.parametrize(
-    "page",
-    [
-        pytest.param(page, marks=[pytest.mark.long] if runs_many_commands(page) else [])
-        for page in filter(blocks, PAGES)
-    ],
-    ids=name,
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name)
 def test_a_pages_code(page, tmp_path, monkeypatch):
     monkeypatch.chdir(clone(tmp_path / "boostbound"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
@@ -59,21 +47,20 @@ def test_a_pages_code(page, tmp_path, monkeypatch):
                 run(command.removeprefix("nohup ").removeprefix("envs/run ").partition(" >")[0])
 
 
-def run(command, folder=Path()):
+def run(command, folder=None):
     words = shlex.split(command, comments=True)
     if command.startswith(COVERED_ELSEWHERE) or "--sweeps" in words:
-        return
-    if words[0] == "snakemake" or words[1:2] == ["run"]:
-        given = words[1:] if words[0] == "snakemake" else snakemake_command(words[2:])[4:]
-        if "--unlock" not in words:  # even a dry run under conda needs conda itself
-            given.append("--list-rules" if "conda" in words else "--dry-run")
-        status, output = run_snakemake(given, folder.resolve())
-        assert status == 0, output
         return
     if words[0] == "pytest":
         words, folder = [*words, "--collect-only", "-q", "-n0", __file__], ROOT
     elif "benchmarks/run.py" in words:
         words, folder = [*words, "--parts", "small"], ROOT
+    elif "conda" in words:
+        words.append("--list-rules")  # even a dry run needs conda itself
+    elif (words[0] == "snakemake" or words[1] == "run") and "--unlock" not in words:
+        words.append("--dry-run")
+    if words[0] in ("snakemake", "boostbound"):
+        words = [python(), "-m", *words]
     subprocess.run(words, check=True, cwd=folder)
 
 

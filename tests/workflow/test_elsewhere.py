@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from harness import ROOT, boostbound_command, clone, one_experiment, people
+from harness import ROOT, boostbound_command, clone, one_experiment, people, python
 
 FITS = "results/sample_size/fits.csv"
 
@@ -83,7 +83,7 @@ def test_as_a_module_of_another_workflow(empty, built):
         "use rule train from boostbound as boostbound_train with:\n"
         '    log: "elsewhere/{key}.txt"\n    benchmark: "elsewhere/{key}.tsv"\n    threads: 2\n'
     )
-    snakemake = [sys.executable, "-m", "snakemake", "--cores", "2"]
+    snakemake = [python(), "-m", "snakemake", "--cores", "2"]
     subprocess.run(snakemake, cwd=empty.folder, check=True)
     logs = [path.read_text() for path in empty.folder.glob("elsewhere/*.txt")]
     assert logs == ["boostbound: the log of train.py\n"] * 2
@@ -91,7 +91,6 @@ def test_as_a_module_of_another_workflow(empty, built):
     subprocess.run([*snakemake, "boostbound_hastie", "-n"], cwd=empty.folder, check=True)
 
 
-@pytest.mark.long
 def test_as_a_module_given_by_address(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     files = partial(SimpleHTTPRequestHandler, directory=ROOT)
@@ -103,7 +102,7 @@ def test_as_a_module_given_by_address(tmp_path, monkeypatch):
         )
         fits, written = tmp_path / "results" / "tiny" / "fits.csv", []
         for _ in range(2):  # the second time, it has been edited
-            command = [sys.executable, "-m", "snakemake", "-c1", "results/tiny/fits.csv"]
+            command = [python(), "-m", "snakemake", "-c1", "results/tiny/fits.csv"]
             subprocess.run(command, cwd=tmp_path, check=True)
             written.append(fits.read_text())
             fits.write_text("edited")
@@ -112,7 +111,6 @@ def test_as_a_module_given_by_address(tmp_path, monkeypatch):
     assert len(written[0].splitlines()) == 3
 
 
-@pytest.mark.long
 @pytest.mark.skipif(not shutil.which("rsync"), reason="the fs storage plugin needs rsync")
 def test_with_a_default_storage_provider(empty, built, tmp_path):
     shutil.copy(built.folder / "people.csv", empty.folder)
@@ -141,7 +139,6 @@ def test_two_profiles_and_a_folder_called_default(tmp_path):
     assert "This was a dry-run" in done.stderr
 
 
-@pytest.mark.long
 def test_without_the_papers_package_and_with_a_new_base_learner(empty, tmp_path):
     """The clone's name has braces. A base learner is one module and one entry."""
     empty.code = clone(tmp_path / "a {clone}")

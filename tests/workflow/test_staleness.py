@@ -167,7 +167,6 @@ def test_a_new_entry_among_the_learners_trains_nothing(project, tmp_path, regist
     assert not TRAINING & project.planned()[0].keys()
 
 
-@pytest.mark.long
 def test_a_view_retrains_only_for_what_was_not_stored(project, empty):
     project.config["experiments"]["sample_size"]["views"] = ["gap", "errors"]
     project.config["experiments"]["certificates"]["views"] = ["errors"]
