@@ -52,7 +52,10 @@ def test_every_promise_covers_the_truth_and_the_recall_seen_does_not(mix, rows, 
     assert not covers(naive)
 
 
-@pytest.mark.parametrize("draws", [150, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "draws",
+    [40, pytest.param(150, marks=pytest.mark.long), pytest.param(2000, marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize("recall", [None, 0.8])
 def test_every_promise_covers_the_truth_where_a_groups_rows_score_alike(recall, draws):
     rng, broken, naive = np.random.default_rng(0), [], []

@@ -218,7 +218,9 @@ def test_certificates_on_public_tables(name, splits):
     assert np.mean([each["certificate"] for each in results]) <= TARGETS[name]
 
 
-@pytest.mark.parametrize("draws", [20, pytest.param(500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "draws", [pytest.param(20, marks=pytest.mark.long), pytest.param(500, marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize(
     ("rows", "shift", "signal", "share"),
     [(200, -0.2, 2, 0.5), (1000, -17.7, 5, 0.02), (40, 0, 0, 0.5)],

@@ -25,7 +25,12 @@ def blocks(page):
     return re.findall(r"(?ms)^```(sh|python|yaml|snakemake)\n(.*?)^```", page.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name)
+def with_marks(page):
+    has_many_commands = page.stem in ("cluster", "speed", "results", "benchmark")
+    return pytest.param(page, marks=[pytest.mark.long] if has_many_commands else [], id=name(page))
+
+
+@pytest.mark.parametrize("page", [with_marks(page) for page in PAGES if blocks(page)])
 def test_a_pages_code(page, tmp_path, monkeypatch):
     monkeypatch.chdir(clone(tmp_path / "boostbound"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

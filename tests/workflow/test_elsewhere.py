@@ -111,6 +111,7 @@ def test_as_a_module_given_by_address(tmp_path, monkeypatch):
     assert len(written[0].splitlines()) == 3
 
 
+@pytest.mark.long
 @pytest.mark.skipif(not shutil.which("rsync"), reason="the fs storage plugin needs rsync")
 def test_with_a_default_storage_provider(empty, built, tmp_path):
     shutil.copy(built.folder / "people.csv", empty.folder)

@@ -69,6 +69,7 @@ def kill(run):
     assert run.wait() == -signal.SIGKILL
 
 
+@pytest.mark.long
 def test_run_and_prune_to_failure_a_kill_and_success(tmp_path):
     unchanged = fill(tmp_path)
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(one_experiment(learner="mine.Mine")))
@@ -112,6 +113,7 @@ def test_a_terminal_gets_a_bar_and_the_cause_of_a_jobs_death(tmp_path):
     assert "ended by SIGKILL" in shown
 
 
+@pytest.mark.long
 def test_study_to_failure_a_kill_and_success(tmp_path):
     people(60).to_csv(tmp_path / "t.csv", index=False)
     keep = tmp_path / "keep {x}"
