@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from boostbound.learners.base import LearnerSettings, make_learner
 from boostbound.splits.prepared import prepare
-from boostbound.study.advice import advice
+from boostbound.study.advice import Change, FoldResults, advice
 from boostbound.study.folds import try_folds
 
 
@@ -41,8 +41,22 @@ def test_more_rows_help_a_hard_rule_and_not_an_easy_one():
     hard = advised(table(1200, lambda X: 2 * (X**2).sum(axis=1) - 15, columns=8), "stump")[1]
     assert hard["More rows"].startswith("More rows would probably help")
     easy = advised(table(3000, lambda X: 2 * np.sign(X[:, 0]), columns=1), "scorecard")[1]
-    assert easy["More rows"].startswith("There is no clear sign")
+    assert easy["More rows"].startswith("More rows would probably change little")
     assert "too few columns" in easy["Fewer columns"]
+
+
+@pytest.mark.parametrize(
+    ("loss", "noise", "answer"),
+    [
+        (0.238, 0.0001, "change little"),
+        (0.26, 0.001, "probably help"),
+        (0.26, 0.02, "no clear sign"),
+    ],
+)
+def test_a_difference_must_be_both_clear_and_large(loss, noise, answer):
+    full, guessing, half = (Change(size=9, loss=each, noise=noise) for each in (0.237, 0.314, loss))
+    results = FoldResults(full=full, guessing=guessing, half=half, fewer_columns=[], ranking=[])
+    assert answer in advice(results)["More rows"]
 
 
 def test_without_a_signal_no_column_is_recommended():

@@ -62,7 +62,9 @@ def advice(results: FoldResults | None) -> dict[str, str]:
 
 def _more_rows(results: FoldResults) -> str:
     judged = "There is no clear sign that more rows would help"
-    if results.is_worse(results.half):
+    if results.has_learnt and results.is_as_good(results.half):
+        judged = "More rows would probably change little"
+    elif results.is_worse(results.half):
         judged = "More rows would probably help"
     return f"{judged}: with half as many to learn from, the log loss is {results.half.loss:.3f}."
 

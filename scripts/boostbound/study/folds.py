@@ -67,8 +67,8 @@ def try_folds(learner: Learner, rows: TableRows) -> FoldResults | None:
         narrow = list(map(_Fold.with_columns, folds, best))
         if (losses := _losses(learner, narrow)) is None:
             break
-        results.fewer_columns.append(change(losses, kept))
-        if results.is_worse(results.fewer_columns[-1]):
+        results.fewer_columns.append(fewer := change(losses, kept))
+        if results.is_worse(fewer) and not results.is_as_good(fewer):
             break
     return results
 
