@@ -52,6 +52,23 @@ def test_a_pages_code(page, tmp_path, monkeypatch):
                 run(command.removeprefix("nohup ").removeprefix("envs/run ").partition(" >")[0])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README",
+        *(f"docs/{each}" for each in ["your-data", "python", "workbench", "results", "settings"]),
+    ]
+    + [f"docs/{each}" for each in ["cluster", "benchmark", "estimator", "scorecard", "speed"]],
+)
+def test_the_code_of_the_last_releases_pages(page, tmp_path, monkeypatch):
+    old = subprocess.run(["git", "show", f"e055266:{page}.md"], cwd=ROOT, capture_output=True)
+    if old.returncode:
+        pytest.skip("this is no clone with the history")
+    (tmp_path / "page.md").write_bytes(old.stdout)
+    test_a_pages_code(tmp_path / "page.md", tmp_path, monkeypatch)
+
+
 def run(command, folder=None):
     words = shlex.split(command, comments=True)
     if command.startswith(COVERED_ELSEWHERE) or "--sweeps" in words:
