@@ -123,6 +123,8 @@ def test_the_halves_are_scikit_learns_and_the_encoding_is_the_training_halfs(rea
         (CLEAN.encode("utf-16"), {}, "encoding="),
         (CLEAN, {"encoding": "klingon"}, "encoding="),
         (CLEAN, {"label": "sold"}, "no column 'sold'.*'bought'"),
+        (CLEAN, {"label": "Yes"}, "no column 'Yes'.*'bought'"),
+        (TABLE.assign(note="was sold out"), {"label": "sold"}, "no column 'sold'.*'bought'"),
         (CLEAN, {"drop": ["town"]}, "no column 'town' for drop="),
         (CLEAN, {"positive": "maybe"}, "never 'maybe'"),
         (CLEAN.replace("Yes", "No"), {}, "needs two values"),

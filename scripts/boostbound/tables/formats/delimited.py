@@ -95,7 +95,10 @@ def _layout(parsed: dict[str, Rows], request: Request) -> tuple[str, Header]:
         return max(found, key=lambda pair: (pair[1].found, len(pair[1].names)))
     header = find_header(parsed[" "], request) if width_by_spaces > 1 else None
     if header and abs(len(header.names) - width_by_spaces) <= 1:
-        return " ", header
+        # If that line is a row of a table with another separator, a word in a cell has matched.
+        line = parsed[likeliest][header.end - 1 : header.end]
+        if likeliest == " " or header.end == 1 or list(map(len, line)) != [width]:
+            return " ", header
     raise missing_header(request.title, request.wanted, parsed[likeliest])
 
 

@@ -112,7 +112,7 @@ def check_header(header: Header, rows: Rows, request: Request) -> None:
     full_row_above = any(len(row) == len(names) and all(row) for row in rows[: header.end - 1])
     like_values = full_row_above or any("." in number for number in numbers)
     if (label_recurs and (numbers or len(recurring) > 2)) or (_is_number(label) and like_values):
-        raise missing_header(request.title, [label], [header.names])
+        raise missing_header(request.title, [label], rows)
 
 
 def missing_header(title: str, wanted: Sequence[str], rows: Rows) -> UserError:
