@@ -96,7 +96,7 @@ def test_missing_data_and_other_settings_are_noticed_before_the_findings(tmp_pat
     page = write_page(tmp_path, settings={"missing": ["heart"], "departures": ["code_name"]})
     opening = words(page).partition("Findings")[0]
     assert "No file was found for heart" in opening
-    assert "not verdicts on the paper: “A title”" in opening
+    assert "no verdict on the paper: “A title”" in opening
     assert 'class="notice"' not in write_page(tmp_path).read_text()
 
 

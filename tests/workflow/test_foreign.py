@@ -232,7 +232,9 @@ def test_a_folder_with_a_model_of_format_1_predicts_the_same_and_reruns(tmp_path
 
     done = boostbound_command("run", "-d", "t-study", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "all the rows of new groups" in boostbound.certified_model(tmp_path / "t-study").reason
+    assert (
+        "is for groups of up to 7 rows" in boostbound.certified_model(tmp_path / "t-study").reason
+    )
 
 
 @pytest.mark.slow

@@ -74,15 +74,15 @@ def table1_for_reading(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     cells = {
         "Experiment": table["experiment"],
         "Series": table["series"],
-        "Confidence": formatted(table["confidence"], "{:.1f}%"),
-        "Published": formatted(table["published"], "{:.1f}%"),
+        "Share below": formatted(table["confidence"], "{:.1f}%"),
+        "In the paper": formatted(table["published"], "{:.1f}%"),
         "Mean gap": formatted(table["mean_gap"], "{:.4f}"),
         "Fits": formatted(table["fits"], "{:,}"),
         "Not fitted": formatted(table["unfitted"], "{:,}"),
     }
     caption = (
         "Table 1. The share of fits whose gap stays below the published curve, which is not a "
-        "guarantee. A fit for which the curve is not a number counts against it."
+        "bound. Where the curve's formula is undefined, a fit counts as above it."
     )
     if table["replicates"].notna().any():
         cells |= {
@@ -92,7 +92,7 @@ def table1_for_reading(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
             "Its 95% interval": _between(table, "replicated_low", "replicated_high"),
         }
         caption += (
-            " Confidence is from the figure's one seed. The other seeds run on a thinner grid, "
+            " That share is from the figure's one seed. The other seeds run on a thinner grid, "
             "which widens their range."
         )
     changed = table.dropna(subset="other_settings").drop_duplicates("experiment")

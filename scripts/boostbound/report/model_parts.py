@@ -126,6 +126,6 @@ def _reliability(found: Reliability, table: TableDescription) -> dict[str, Any]:
         f"Test rows in {counted(len(bins), 'bin')}, by the probability that the model gave to "
         f"{of}. True probabilities lie on the diagonal. A bar is a 95% interval"
     )
-    caption += " for independent rows, so here it is too short." if table.is_grouped else "."
+    caption += ", which is too narrow as a group's rows are alike." if table.is_grouped else "."
     top = min(top for top in (0.1, 0.25, 0.5, 1) if top >= min(1, max(map(max, bins))))
     return {"bins": bins, "top": top, "caption": caption}

@@ -88,11 +88,11 @@ def render_report(settings: Mapping[str, Any], inputs: Mapping[str, list[Path]])
 def _notices(settings: Mapping[str, Any], titles: Mapping[str, str]) -> list[str]:
     found = []
     if missing := ", ".join(settings["missing"]):
-        found.append(f"No file was found for {missing}, so all that needs it is left out.")
+        found.append(f"No file was found for {missing}, so all that needs this data is left out.")
     if changed := ", ".join(f"“{titles[name]}”" for name in settings["departures"]):
         found.append(
-            "These experiments did not run on the paper's settings, so their verdicts are not "
-            f"verdicts on the paper: {changed}."
+            "These experiments did not run on the paper's settings, so what they show is no "
+            f"verdict on the paper: {changed}."
         )
     return found
 

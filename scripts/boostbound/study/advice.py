@@ -51,7 +51,7 @@ def advice(results: FoldResults | None) -> dict[str, str]:
     full, judged = results.full, "clearly better" if results.has_learnt else "not clearly better"
     return {
         "Log loss": (
-            f"For this advice the learner was fitted to {full.size:,} of the training rows, and "
+            f"For the advice below, a trial model was fitted to {full.size:,} training rows, and "
             "judged on the others by its log loss, which is lower for better probabilities. Its "
             f"{full.loss:.3f} is {judged} than the {results.guessing.loss:.3f} of guessing."
         ),
@@ -74,7 +74,7 @@ def _fewer_columns(results: FoldResults) -> str:
         return "No column has clearly helped. Look for columns that say more about the label."
     if not results.fewer_columns:
         return "There are too few columns to try fewer."
-    shown, judged = results.fewer_columns[0], "The rows are too few to tell if fewer would do"
+    shown, judged = results.fewer_columns[0], "It takes more rows to tell if fewer columns would do"
     if as_good := list(filter(results.is_as_good, results.fewer_columns)):
         shown, judged = as_good[-1], "Fewer columns do about as well"
     elif results.is_worse(shown):
@@ -83,5 +83,5 @@ def _fewer_columns(results: FoldResults) -> str:
     named += f" and {shown.size - _MOST_NAMED:,} more" if shown.size > _MOST_NAMED else ""
     return (
         f"{judged}: with the best {shown.size:,} of {len(results.ranking):,}, the log loss is "
-        f"{shown.loss:.3f}. The most useful are {named}."
+        f"{shown.loss:.3f}. The trial model leans most on {named}."
     )

@@ -109,9 +109,8 @@ def _from_folder_format_1(folder: Path, settings: Settings, results: Path, confi
     fits = results / config.get("summary", {}).get("rows", "") / "fits.csv"
     receipt = read_note(fits.with_name("fits.csv.meta.json"))
     table = read_note(results / "datasets" / name / "description.json")
-    if (
-        not (receipt and fits.exists() and table) or "causes" in table
-    ):  # only later formats have causes
+    # Only the descriptions of later formats have causes.
+    if not (receipt and fits.exists() and table) or "causes" in table:
         raise UserError(f"The study in {folder} has no model.json. Run it to its end.")
     request = Request(**settings.request(receipt["settings"]["datasets"][name]["sha256"], None))
     unused = [each["column"] for each in table["columns"] if each["read_as"] == IDENTIFIER]

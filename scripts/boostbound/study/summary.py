@@ -70,8 +70,8 @@ def one_answer(model: ModelDescription) -> str:
     if len(model.confusion) > 2 or any(row[1] for row in model.confusion):
         return ""
     return (
-        f"The model never answers {model.table.classes[1]!r} on the test rows. The recall option "
-        "makes it find a share of such rows that you choose."
+        f"The model never answers {model.table.classes[1]!r} on the test rows. To find at least "
+        "half of such rows, at the price of more false alarms, give it --recall 0.5."
     )
 
 
@@ -89,7 +89,8 @@ def probabilities(bins: Reliability, table: TableDescription) -> str:
         judged = "The probabilities can be trusted, as far as the test rows show"
         if gap > _TOO_NOISY:
             judged = "The test rows are too few to tell if the probabilities can be trusted"
-        return f"{judged}. On average they are {100 * gap:.1f} points off, which chance explains."
+        off = f"{100 * gap:.1f} percentage points from the observed rates"
+        return f"{judged}. On average they are {off}, which could be chance."
     worst = np.argmax(gaps * is_off)
     judged = "are nearly true" if gaps[worst] <= _NEARLY_TRUE else "cannot be fully trusted"
     return (
