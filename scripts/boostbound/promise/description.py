@@ -115,6 +115,10 @@ class ModelDescription(Description):
             f"{c}, with {sure}." for c in claims
         )
 
+    @property
+    def sentence_with_caveats(self) -> str:
+        return " ".join([self.sentence, *self.caveats])
+
     def certificate(self, name: str) -> CertificateRow:
         return {row.bound: row for row in self.certificates}[name]
 

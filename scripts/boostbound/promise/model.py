@@ -155,12 +155,11 @@ class Model:
         described = self.description
         # A required recall moves the threshold, which the scorer's own text does not know.
         scorer = "" if described.threshold else self.scorer.text(described.table.classes)
-        promise = " ".join([described.sentence, *described.caveats])
+        promise = described.sentence_with_caveats
         return "\n".join([scorer, promise, *(f"- {each}" for each in self.notices)]).lstrip("\n")
 
     def __repr__(self) -> str:
-        promise = " ".join([self.description.sentence, *self.description.caveats])
-        return f"<boostbound model. {promise}>"
+        return f"<boostbound model. {self.description.sentence_with_caveats}>"
 
 
 def _is_model(path: Path) -> bool:

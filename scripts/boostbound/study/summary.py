@@ -18,7 +18,7 @@ _TOO_NOISY = 0.1  # where chance explains a larger gap, the test rows show nothi
 def summarise(model: ModelDescription, folds: FoldResults | None) -> dict[str, str]:
     """Sentences by heading: the promise, the model, how the table was read, and advice."""
     table = model.table
-    sentences = {"Promise": " ".join([model.sentence, *model.caveats])}
+    sentences = {"Promise": model.sentence_with_caveats}
     if model.reliability:  # then there are test rows
         sentences["Constant answer"] = against_constant(model).text
         sentences["Classes"] = _classes(model)
