@@ -83,5 +83,5 @@ def _fewer_columns(results: FoldResults) -> str:
     named += f" and {shown.size - _MOST_NAMED:,} more" if shown.size > _MOST_NAMED else ""
     return (
         f"{judged}: with the best {shown.size:,} of {len(results.ranking):,}, the log loss is "
-        f"{shown.loss:.3f}. The trial model leans most on {named}."
+        f"{shown.loss:.3f}. A random forest ranks these highest: {named}."
     )
